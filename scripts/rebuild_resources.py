@@ -17,21 +17,19 @@ from sid_desktop.engine import background, fusion
 from sid_desktop.engine.arrayfile import pack
 from sid_desktop.engine.calibration import probabilities
 from sid_desktop.engine.identifier import NAMED_FROM
-from sid_desktop.engine.training import train
-from sid_desktop.engine.training.calibrate import draw_cases
 from sid_desktop.neural.network import Network
+from sid_desktop.training import train
+from sid_desktop.training.calibrate import draw_cases
 
 
-def report(title, trials, log_ratios):
+def report(title, trials, llrs):
     """How the held-apart trials go under each sensitivity: friends named / strangers named."""
     print(title)
     rng = np.random.default_rng(0)
     for size in (12, 1):
         for shared in (False, True):
             chosen = [t for t in trials if t.speaker is not None and t.shared_room == shared]
-            pairs = [
-                [probabilities(log_ratios(case))[0] for case in draw_cases(t, size, rng)] for t in chosen
-            ]
+            pairs = [[probabilities(llrs(case))[0] for case in draw_cases(t, size, rng)] for t in chosen]
             strangers, friends = np.array([(stranger.max(), friend[0]) for stranger, friend in pairs]).T
             rates = (
                 f"{name} {np.mean(friends >= p):.1%} / {np.mean(strangers >= p):.1%}"
@@ -56,8 +54,8 @@ def main():
         plain, fused, trials = train(*folders, Network(options.model), options.seed, progress)
     background.BUILT_IN.write_bytes(pack(plain))
     fusion.BUILT_IN.write_bytes(pack(fused))
-    report("Built-in", trials, lambda c: plain.calibration.log_ratios(c.conditions, c.scores))
-    report("Neural", trials, lambda c: fused.calibration.log_ratios(c.conditions, c.scores, c.neural_scores))
+    report("Built-in", trials, lambda c: plain.calibration.llrs(c.conditions, c.scores))
+    report("Neural", trials, lambda c: fused.calibration.llrs(c.conditions, c.scores, c.neural_scores))
     if options.demo:
         sys.argv[1:] = []
         runpy.run_path(str(Path(__file__).with_name("make_demo.py")), run_name="__main__")

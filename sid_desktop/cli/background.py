@@ -46,7 +46,7 @@ def train_background(
 
 
 def _train(folder: Path, noise: Path | None, seed: int) -> bytes:
-    from sid_desktop.engine.training import train_background
+    from sid_desktop.training import train_background
 
     with progress_bar("Training") as progress:
         return train_background(folder, noise, seed, progress).to_bytes()

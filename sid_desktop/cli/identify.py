@@ -1,15 +1,13 @@
 """Who speaks in files."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from sid_desktop.cli.console import note, progress_bar, say, say_json, warn
 from sid_desktop.cli.invocation import Invocation
-from sid_desktop.cli.options import json_option, turn_options
+from sid_desktop.cli.options import json_option
 from sid_desktop.cli.settings import tuning_options
-from sid_desktop.cli.turns import turn_writer
 from sid_desktop.quantities import percent
 
 if TYPE_CHECKING:
@@ -40,26 +38,6 @@ def identify(invocation: Invocation, files: tuple[str, ...], as_json: bool, **ch
                 say(f"{file}: {in_words(result)}")
     if failed:
         raise click.exceptions.Exit(1)
-
-
-@click.command()
-@click.argument("file", type=click.Path(readable=False, path_type=Path))
-@turn_options
-@tuning_options
-@click.pass_obj
-def timeline(
-    invocation: Invocation, file: Path, format: str | None, output: Path | None, force: bool, **choices: Any
-) -> None:
-    """Say who spoke when in a recording."""
-    from sid_desktop.live.timeline import timeline as find_turns
-
-    write = turn_writer(invocation, format, output, force)
-    recognizer = invocation.identifying(choices)
-    with progress_bar("Listening") as progress:
-        found = find_turns(recognizer, file, progress)
-    for warning in found.warnings:
-        warn(warning)
-    write(found.turns, file.stem)
 
 
 def in_words(result: "Result") -> str:

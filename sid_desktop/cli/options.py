@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from sid_desktop.live.export import FORMATS
+from sid_desktop.meetings.export import FORMATS
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]

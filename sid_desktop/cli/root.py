@@ -16,6 +16,7 @@ from sid_desktop.cli import (
     neural,
     settings,
     speakers,
+    timeline,
 )
 from sid_desktop.cli.console import note, readable
 from sid_desktop.cli.invocation import Invocation
@@ -66,7 +67,7 @@ for command in (
     enroll.enroll,
     evaluate.evaluate,
     identify.identify,
-    identify.timeline,
+    timeline.timeline,
     listen.demo,
     listen.devices,
     listen.listen,

@@ -8,7 +8,7 @@ import click
 
 from sid_desktop.cli.console import note, say, say_table
 from sid_desktop.cli.invocation import Invocation
-from sid_desktop.live.export import FORMATS, export_turns, save_turns, talk_time
+from sid_desktop.meetings.export import FORMATS, export_turns, save_turns, talk_time
 from sid_desktop.quantities import clock, count
 from sid_desktop.store.turn import Turn
 

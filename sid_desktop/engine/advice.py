@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 
 from sid_desktop.arrays import Floats
+from sid_desktop.embedding.speech import Speech, spread
 from sid_desktop.engine.background import Background
 from sid_desktop.engine.enrollment import ADVISED_SECONDS
 from sid_desktop.engine.gallery import Gallery
 from sid_desktop.engine.identifier import Identifier
-from sid_desktop.engine.speech import Speech, spread
 from sid_desktop.models.compensation import unit
 
 POOR_SECONDS = 10
@@ -32,7 +32,7 @@ def lookalikes(identifier: Identifier, pieces: Sequence[Floats], own_id: int | N
     """The other members whose name this speech could get, most alike first."""
     if not pieces or not identifier.members:
         return ()
-    ratios = identifier.weigh(Speech.of_samples(np.concatenate(spread(pieces, 2)))).log_ratios
+    ratios = identifier.score(Speech.of_samples(np.concatenate(spread(pieces, 2)))).llrs
     alike = [row for row in np.argsort(-ratios)[:4] if ratios[row] > math.log(ALIKE_ODDS * len(ratios))]
     return tuple(identifier.members[row].name for row in alike if identifier.members[row].id != own_id)
 
@@ -48,7 +48,7 @@ def self_agreement(background: Background, pieces: Sequence[Floats]) -> float:
     fewer, more = sorted(([pieces[i] for i in part] for part in np.split(position.argsort(), [cut])), key=len)
     gallery = Gallery([space.voiceprint(more, copies=0)])
     probe = space.probe(Speech.of_samples(np.concatenate(fewer)))
-    return background.calibration.log_ratios(gallery.conditions(probe), gallery.similarities(probe)).item()
+    return background.calibration.llrs(gallery.conditions(probe), gallery.similarities(probe)).item()
 
 
 def two_voices(background: Background, pieces: Sequence[Floats]) -> bool:

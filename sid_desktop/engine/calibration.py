@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sid_desktop.arrays import Floats
-from sid_desktop.engine.speech import SHORTEST_SECONDS
+from sid_desktop.embedding.speech import SHORTEST_SECONDS
 
 _TYPICAL, _LONGEST = 3.0, 12.0  # seconds of speech that the fit has seen
 _USUAL_CROWD, _USUAL_MEAN = -1.0, -6.0  # in a varied library
@@ -23,8 +23,8 @@ class Conditions(NamedTuple):
 
     seconds: float
     narrowness: float  # 1 for telephone-band speech
-    harshness: float  # 0 for clean speech, and about 1 in a typical simulated room
-    enrolled_harshness: Floats  # (S,)
+    degradation: float  # 0 for clean speech, and about 1 in a typical simulated room
+    enrolled_degradation: Floats  # (S,)
     monotony: float = 0.0  # 1 for a beep
 
 
@@ -34,7 +34,7 @@ class Calibration:
 
     weights: Floats  # (kinds + cues, 3)
 
-    def log_ratios(self, conditions: Conditions, *scores: Floats) -> Floats:
+    def llrs(self, conditions: Conditions, *scores: Floats) -> Floats:
         """(S,): how much likelier the scores are from each speaker than from a stranger, as a logarithm."""
         weights = (self.weights @ duration_terms(conditions.seconds)).tolist()
         offset = sum(
@@ -58,7 +58,7 @@ def cues(conditions: Conditions, scores: Floats) -> tuple[float, ...]:
     A tiny library has no crowd to show it, so there a harsh room counts for more.
     """
     best = scores.argmax()
-    both_harsh = min(conditions.harshness, conditions.enrolled_harshness.item(best))
+    both_harsh = min(conditions.degradation, conditions.enrolled_degradation.item(best))
     crowd = 0.0
     if len(scores) > 2:
         rank = -1 - max(round(math.log2(len(scores)) - 0.6), len(scores) // 40)  # third of 12, 12th of 500
@@ -67,8 +67,8 @@ def cues(conditions: Conditions, scores: Floats) -> tuple[float, ...]:
     lift = max(float(scores.sum()) - top - _USUAL_MEAN * (len(scores) - 1), 0) / (len(scores) + 1)
     return (
         1.0,
-        conditions.harshness,
-        conditions.harshness * top,
+        conditions.degradation,
+        conditions.degradation * top,
         both_harsh,
         both_harsh * top,
         crowd,
@@ -77,12 +77,12 @@ def cues(conditions: Conditions, scores: Floats) -> tuple[float, ...]:
     )
 
 
-def probabilities(log_ratios: Floats) -> tuple[Floats, float]:
+def probabilities(llrs: Floats) -> tuple[Floats, float]:
     """Each speaker's probability, and a stranger's.
 
     Beforehand a stranger is a little likelier than the whole library, so a larger one needs more evidence.
     """
-    odds = np.exp(np.minimum(log_ratios, 300), dtype=np.float64)
+    odds = np.exp(np.minimum(llrs, 300), dtype=np.float64)
     if not (total := float(odds.sum())):
         return odds, 1.0
     strangers = len(odds) + EXTRA_STRANGERS

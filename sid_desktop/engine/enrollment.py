@@ -12,7 +12,7 @@ from sid_desktop.audio import RATE
 from sid_desktop.audio.convert import to_mono_16k
 from sid_desktop.audio.files import MOST_LOADED_SECONDS, AnyPath, Warn, audio_files, read_audio
 from sid_desktop.audio.lossless import encode
-from sid_desktop.engine.speech import SHORTEST_SECONDS
+from sid_desktop.embedding.speech import SHORTEST_SECONDS
 from sid_desktop.errors import Cancelled, SidError
 from sid_desktop.features import extract
 from sid_desktop.progress import Progress, silent

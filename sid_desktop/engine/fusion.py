@@ -10,10 +10,11 @@ import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio.degrade import degrade
+from sid_desktop.embedding.speech import Speech, spread
 from sid_desktop.engine.arrayfile import unpack
 from sid_desktop.engine.calibration import Calibration
-from sid_desktop.engine.speech import spread
 from sid_desktop.errors import SidError
+from sid_desktop.features import Frames
 from sid_desktop.models.compensation import cohort_statistics, normalised_pairs, unit
 from sid_desktop.neural.network import Network
 from sid_desktop.paths import RESOURCES
@@ -41,7 +42,7 @@ class NeuralSpace:
 
     def scores(self, embedding: Floats, prints: Floats) -> Floats:
         """(S, E + 2) -> (S,) by adaptive S-norm."""
-        query = _with_norm(self.project(embedding), self.speakers)
+        query = _with_norm(unit(embedding), self.speakers)
         gain, offset = (prints[:, -2:] + query[-2:]).T
         return (prints[:, :-2] @ query[:-2] * gain - offset) / 2
 
@@ -81,10 +82,10 @@ class NeuralStage:
     def neural_print(self, pieces: Sequence[Floats]) -> Floats:
         return self.fusion.space.neural_print(enrollment_embeddings(self.network, pieces))
 
-    def scores(self, samples: Floats, prints: Floats) -> Floats:
-        return self.fusion.space.scores(embed(self.network, samples), prints)
+    def embed(self, frames: Frames | Speech) -> Floats:
+        return self.fusion.space.project(embed(self.network, frames.samples))
 
-    def resemblance(self, recordings: Sequence[Floats], discount: float) -> Floats:
+    def affinity(self, recordings: Sequence[Floats], discount: float) -> Floats:
         space = self.fusion.space
         vectors = space.project(np.array([embed(self.network, samples) for samples in recordings]))
         vectors = unit(vectors - discount * vectors.mean(axis=0))

@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 
 from sid_desktop.arrays import Floats, Indices
+from sid_desktop.embedding.space import RESCORED_VIEWS, RESCORED_WIDTH, Probe, Voiceprint
 from sid_desktop.engine.calibration import Conditions
-from sid_desktop.engine.space import RESCORED_VIEWS, RESCORED_WIDTH, Probe, Voiceprint
 from sid_desktop.features.views import VIEWS
 
 MEASURED_FIRST, MEASURED_IN_DOUBT = 6, 40  # of the nearest sketches, are measured exactly
@@ -23,11 +23,13 @@ class Gallery:
         self._voiceprints = voiceprints
         self._sketches = np.stack([v.sketch for v in voiceprints], axis=1)  # (V, S, R)
         self._norms = np.stack([v.norm for v in voiceprints], axis=1)  # (2, S, V)
-        self._harshness = np.concatenate([v.harshness for v in voiceprints])
+        self._degradation = np.concatenate([v.degradation for v in voiceprints])
 
     def conditions(self, probe: Probe) -> Conditions:
         speech = probe.aligned.speech
-        return Conditions(speech.seconds, speech.narrowness, probe.harshness, self._harshness, probe.monotony)
+        return Conditions(
+            speech.seconds, speech.narrowness, probe.degradation, self._degradation, probe.monotony
+        )
 
     def similarities(self, probe: Probe) -> Floats:
         """(S,) normalised cosine scores: exact for the nearest few, and from the sketches for the rest."""
@@ -80,7 +82,7 @@ class Gallery:
 
 def ratio_weight(probe: Probe) -> float:
     """The GMMs know only the enrollment's own room, so they count for less in a harsh one."""
-    return RATIO_WEIGHT * max(1 - probe.harshness, 0)
+    return RATIO_WEIGHT * max(1 - probe.degradation, 0)
 
 
 def _normalised(cosines: Floats, norms: Floats, probe: Probe) -> Floats:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from sid_desktop.arrays import Floats, Indices
+from sid_desktop.embedding.protocol import Embedder
+from sid_desktop.embedding.space import Voiceprint
+from sid_desktop.embedding.speech import SHORTEST_SECONDS, Speech
 from sid_desktop.engine.background import Background
 from sid_desktop.engine.calibration import probabilities
 from sid_desktop.engine.fusion import NeuralStage
 from sid_desktop.engine.gallery import Gallery
 from sid_desktop.engine.result import Candidate, Result, Timings, Verdict
-from sid_desktop.engine.space import Voiceprint
-from sid_desktop.engine.speech import SHORTEST_SECONDS, Speech
 from sid_desktop.features import Frames, extract
 from sid_desktop.search.protocol import Query, Search
 
@@ -36,7 +37,7 @@ class Member(NamedTuple):
 class Evidence(NamedTuple):
     """What some speech says about each member, by row."""
 
-    log_ratios: Floats
+    llrs: Floats
     scores: Floats
     distances: Floats
     rescored: Indices
@@ -58,6 +59,7 @@ class Identifier:
         self.members, self._doubt = roster.members, 1 - NAMED_FROM[sensitivity]
         self._background, self._neural, self._search = roster.background, roster.neural, search
         self.space = roster.background.space
+        self.embedder: Embedder = roster.neural or self.space
         self._gallery = Gallery([m.voiceprint for m in self.members]) if self.members else None
         self._neural_prints = np.array([m.neural_print for m in self.members] if self._neural else [])
 
@@ -72,9 +74,12 @@ class Identifier:
         if frames.speech_seconds < SHORTEST_SECONDS:
             return replace(too_little(frames), timings=Timings(perf_counter() - started))
         speech = Speech.of(frames)
-        return self.conclude(self.weigh(speech, preparation=perf_counter() - started))
+        return self.decide(self.score(speech, preparation=perf_counter() - started))
 
-    def weigh(self, speech: Speech, neural: bool = True, preparation: float = 0.0) -> Evidence:
+    def score(
+        self, speech: Speech, neural: bool = True, preparation: float = 0.0, embedding: Floats | None = None
+    ) -> Evidence:
+        """`embedding` is the embedder's vector of this voice, or a mean of several. It spares the network."""
         started = perf_counter()
         if self._gallery is None:
             nobody = np.zeros(0, np.float32)
@@ -87,31 +92,32 @@ class Identifier:
         pruned = perf_counter()
 
         if stage := self._neural if neural else None:
-            matches = stage.scores(speech.samples, self._neural_prints)
+            embedding = stage.embed(speech) if embedding is None else embedding
+            matches = stage.fusion.space.scores(embedding, self._neural_prints)
             rows = np.union1d(rows, matches.argsort()[-NEURAL_MATCHES:])
         checked = perf_counter()
 
         scores, conditions = self._gallery.rescore(probe, similarities, rows), self._gallery.conditions(probe)
         if stage:
-            log_ratios = stage.fusion.calibration.log_ratios(conditions, scores, matches)
+            llrs = stage.fusion.calibration.llrs(conditions, scores, matches)
         else:
-            log_ratios = self._background.calibration.log_ratios(conditions, scores)
+            llrs = self._background.calibration.llrs(conditions, scores)
         ended = perf_counter()
         timings = Timings(preparation, ended - started, pruned - started, ended - checked, checked - pruned)
-        return Evidence(log_ratios, log_ratios if stage else scores, distances, rows, speech.seconds, timings)
+        return Evidence(llrs, llrs if stage else scores, distances, rows, speech.seconds, timings)
 
-    def resemblance(self, speeches: Sequence[Speech], discount: float) -> Floats:
+    def affinity(self, speeches: Sequence[Speech], discount: float) -> Floats:
         """As `VoiceSpace.resemblance`, with the network's help where there is one."""
-        pairs = self.space.resemblance(speeches, discount)
+        pairs = self.space.affinity(speeches, discount)
         if self._neural is None:
             return pairs
-        neural = self._neural.resemblance([speech.samples for speech in speeches], discount)
+        neural = self._neural.affinity([speech.samples for speech in speeches], discount)
         return NEURAL_SHARE * neural + (1 - NEURAL_SHARE) * pairs
 
-    def conclude(self, evidence: Evidence, doubt: float = 1.0) -> Result:
+    def decide(self, evidence: Evidence, doubt: float = 1.0) -> Result:
         """`doubt` scales how much of it the sensitivity allows in a name."""
         started = perf_counter()
-        shares, stranger = probabilities(evidence.log_ratios)
+        shares, stranger = probabilities(evidence.llrs)
         rescored = set(evidence.rescored.tolist())
         candidates = tuple(
             Candidate(
@@ -140,7 +146,7 @@ def too_little(frames: Frames) -> Result:
 
 def _best_rows(evidence: Evidence) -> list[int]:
     """The shortlist's winner and the runners-up. Anyone pruned cannot win, but still takes their share."""
-    ratios = evidence.log_ratios
+    ratios = evidence.llrs
     if not len(ratios):
         return []
     costs = np.where(ratios > ratios[evidence.rescored].max(), np.inf, -ratios)

@@ -7,11 +7,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from sid_desktop.arrays import Floats
+from sid_desktop.embedding.speech import Speech
 from sid_desktop.engine.enrollment import Source, read_takes
 from sid_desktop.engine.fusion import NeuralStage
 from sid_desktop.engine.identifier import Identifier, Roster
 from sid_desktop.engine.models import ModelCache, Modeller, stored_pieces
-from sid_desktop.engine.speech import Speech
 from sid_desktop.progress import Progress, silent
 from sid_desktop.search.cosine import CosineSearch
 from sid_desktop.search.methods import build_search

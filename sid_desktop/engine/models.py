@@ -9,10 +9,10 @@ import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio.lossless import decode
+from sid_desktop.embedding.speech import pieces_of
 from sid_desktop.engine.background import Background, read_background
 from sid_desktop.engine.fusion import NeuralStage, built_in_fusion
 from sid_desktop.engine.identifier import Member, Roster
-from sid_desktop.engine.speech import pieces_of
 from sid_desktop.errors import SidError
 from sid_desktop.parallel import parallel_map
 from sid_desktop.progress import Progress

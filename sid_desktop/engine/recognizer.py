@@ -15,11 +15,11 @@ from sid_desktop.audio.files import AnyPath, read_audio
 from sid_desktop.engine.advice import Quality
 from sid_desktop.engine.enroller import Enroller
 from sid_desktop.engine.enrollment import Enrollment, FolderSummary, Review, Source, speaker_folders
+from sid_desktop.engine.fallback import FallbackIdentifier
 from sid_desktop.engine.fusion import NeuralStage
 from sid_desktop.engine.identifier import Identifier
 from sid_desktop.engine.identifiers import Identifiers
 from sid_desktop.engine.result import Result, Verdict
-from sid_desktop.engine.stand_in import StandIn
 from sid_desktop.errors import SidError
 from sid_desktop.parallel import parallel_map
 from sid_desktop.paths import default_library
@@ -35,6 +35,7 @@ class Recognizer:
         """`neural` is a model's path, False for the built-in engine alone, or None for the user's setting."""
         self.settings = load_settings()
         self.neural_problem: str | None = None
+        self.notices: list[str] = []  # for the user, once
         self._neural: NeuralStage | None = None
         if neural is not None:
             self.use_neural(neural)
@@ -45,7 +46,7 @@ class Recognizer:
                 self.neural_problem = f"{error} The built-in engine works alone."
         self.library = Library(default_library() if folder is None else folder)
         self._identifiers = Identifiers(self.library)
-        self._stand_in = StandIn(self.identifier)
+        self._fallback = FallbackIdentifier(self.identifier)
 
     def __enter__(self) -> Self:
         return self
@@ -54,7 +55,7 @@ class Recognizer:
         self.close()
 
     def close(self) -> None:
-        self._stand_in.close()
+        self._fallback.close()
         self.library.close()
 
     @property
@@ -81,7 +82,7 @@ class Recognizer:
 
     def live_identifier(self) -> Identifier:
         """As `identifier`, but the default search stands in while another method's index is built."""
-        return self._stand_in.identifier()
+        return self._fallback.identifier()
 
     def identify(
         self,

@@ -43,6 +43,7 @@ class Result:
     timings: Timings = Timings()  # noqa: RUF009
     error: str | None = None
     warnings: tuple[str, ...] = ()  # about the file
+    advice: str | None = None  # where poor sound is why nobody is named, what helps
 
     @property
     def speaker(self) -> str | None:

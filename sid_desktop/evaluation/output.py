@@ -12,7 +12,7 @@ from sid_desktop.errors import SidError
 from sid_desktop.evaluation.page import page
 from sid_desktop.evaluation.report import Cell, Report
 from sid_desktop.files import replacing
-from sid_desktop.live.export import FORMATS, spreadsheet_text
+from sid_desktop.meetings.export import FORMATS, spreadsheet_text
 
 
 def prepare_folder(folder: Path) -> None:

@@ -16,16 +16,16 @@ from sid_desktop.features.mfcc import MfccSettings, cepstra_of, deltas
 class View:
     cepstra: int
     slopes: int  # this many cepstra get deltas
-    curvatures: int  # and this many second deltas
+    delta_deltas: int  # and this many second deltas
     centred: int  # this many lose their mean, and with it the microphone's colour
     knee_hertz: float  # the frequency axis is linear below this and logarithmic above; mel has 700
     floor: float  # of each band's mean energy; masks the faint detail that noise and echo destroy
 
 
 VIEWS = (
-    View(cepstra=24, slopes=12, curvatures=0, centred=24, knee_hertz=700, floor=0.0016),
-    View(cepstra=24, slopes=12, curvatures=0, centred=3, knee_hertz=1e6, floor=0),
-    View(cepstra=18, slopes=12, curvatures=6, centred=18, knee_hertz=2000, floor=0.0016),
+    View(cepstra=24, slopes=12, delta_deltas=0, centred=24, knee_hertz=700, floor=0.0016),
+    View(cepstra=24, slopes=12, delta_deltas=0, centred=3, knee_hertz=1e6, floor=0),
+    View(cepstra=18, slopes=12, delta_deltas=6, centred=18, knee_hertz=2000, floor=0.0016),
 )
 WIDTH = 36  # of every view, so that they stack
 
@@ -51,8 +51,8 @@ def view_features(energies: Floats) -> Floats:
         np.matmul(_cosines(view, filters).T, logs[view.floor].T, out=cepstra)
         cepstra[: view.centred] -= (cepstra[: view.centred] @ averaging)[:, None]
         slopes[:] = deltas(cepstra[: view.slopes].T).T
-        if view.curvatures:
-            rows[-view.curvatures :] = deltas(slopes[: view.curvatures].T).T
+        if view.delta_deltas:
+            rows[-view.delta_deltas :] = deltas(slopes[: view.delta_deltas].T).T
     return features.mT
 
 

@@ -13,9 +13,9 @@ from sid_desktop.errors import SidError
 from sid_desktop.gui.jobs import Job, ignore, run_with_progress
 from sid_desktop.gui.sound import Switch
 from sid_desktop.gui.workspace import Workspace
-from sid_desktop.live.conversation import Conversation
 from sid_desktop.live.listener import RECENT_SECONDS, Listener
 from sid_desktop.live.snapshot import Snapshot, State
+from sid_desktop.meetings.conversation import Conversation
 from sid_desktop.progress import Progress
 from sid_desktop.store.meetings import MeetingLog
 

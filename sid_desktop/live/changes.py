@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sid_desktop.arrays import Floats
+from sid_desktop.embedding.speech import SHORTEST_SECONDS, Speech
 from sid_desktop.engine.calibration import probabilities
 from sid_desktop.engine.identifier import Identifier
 from sid_desktop.engine.result import Result
-from sid_desktop.engine.speech import SHORTEST_SECONDS, Speech
 from sid_desktop.live.window import Window
 
 # Spans in frames.
@@ -29,7 +29,7 @@ class Belief(NamedTuple):
     """What was believed of a turn at one position."""
 
     position: int
-    log_ratios: Floats
+    llrs: Floats
     result: Result
 
 
@@ -41,15 +41,15 @@ class Change:
     prior_odds: float
     before: Belief
     speech: Speech
-    log_ratios: Floats
+    llrs: Floats
 
     @property
     def odds(self) -> float:
         """By how much likelier that speech is from anyone at all than from whoever spoke before."""
-        shares, stranger = probabilities(self.before.log_ratios)
-        if self.before.result.speaker and probabilities(self.log_ratios)[0][shares.argmax()] > 0.5:
+        shares, stranger = probabilities(self.before.llrs)
+        if self.before.result.speaker and probabilities(self.llrs)[0][shares.argmax()] > 0.5:
             return 0.0  # by itself it still points to the same person
-        likelihoods = np.exp(np.minimum(self.log_ratios, 60))
+        likelihoods = np.exp(np.minimum(self.llrs, 60))
         anyone = (likelihoods.mean() + 1) / 2 if len(likelihoods) else 1
         return self.prior_odds * float(anyone / (shares @ likelihoods + stranger))
 
@@ -70,7 +70,7 @@ class ChangeDetector:
             if self._window.end - self._checked < CHECK_STEP:
                 return None
             self._checked = self._window.end
-            change = replace(change, log_ratios=identifier.weigh(change.speech).log_ratios)
+            change = replace(change, llrs=identifier.score(change.speech).llrs)
         return change if change and change.odds > 1 else None
 
     def _weigh(
@@ -81,14 +81,14 @@ class ChangeDetector:
         if not before or min(side.speech_seconds for side in sides) < SHORTEST_SECONDS:
             return None
         recent = Speech.of(sides[1])
-        change = Change(start, 1, before, recent, identifier.weigh(recent, neural=False).log_ratios)
+        change = Change(start, 1, before, recent, identifier.score(recent, neural=False).llrs)
         if not change.odds:  # the usual case, which needs no further work
             return None
         earlier = Speech.of(sides[0])
         log_odds = (
             BIAS
             + PAUSE_WEIGHT * math.log1p(pause)
-            - RESEMBLANCE_WEIGHT * identifier.space.resemblance([earlier, recent]).item(0, 1)
+            - RESEMBLANCE_WEIGHT * identifier.space.affinity([earlier, recent]).item(0, 1)
             + LENGTH_WEIGHT * math.log(earlier.seconds * recent.seconds)
         )
         return replace(change, prior_odds=math.exp(log_odds))

@@ -17,11 +17,11 @@ def conclude_together(identifier: Identifier, voices: Sequence[Evidence]) -> lis
     """
     if not voices:
         return []
-    alone = [identifier.conclude(voice).speaker_id for voice in voices]
+    alone = [identifier.decide(voice).speaker_id for voice in voices]
     named = np.array([[member.id == own for member in identifier.members] for own in alone], bool)
     taken = named.sum(axis=0) > named  # (voices, members): by another voice
     found, places = taken.sum(axis=1, keepdims=True), len(identifier.members) + EXTRA_STRANGERS
-    ratios = np.array([voice.log_ratios for voice in voices])
+    ratios = np.array([voice.llrs for voice in voices])
     ratios -= RIVAL_WEIGHT * (ratios.max(axis=0) - ratios)
     ratios += ~taken * np.log((found + 1) * places / (places - found))
-    return [identifier.conclude(v._replace(log_ratios=own)) for v, own in zip(voices, ratios, strict=True)]
+    return [identifier.decide(v._replace(llrs=own)) for v, own in zip(voices, ratios, strict=True)]

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from sid_desktop.arrays import Flags, Floats, Indices
+from sid_desktop.embedding.speech import Speech
 from sid_desktop.engine.identifier import Identifier
-from sid_desktop.engine.speech import Speech
 from sid_desktop.features import FRAME_RATE, Frames
 from sid_desktop.features.views import view_features
 from sid_desktop.live.joining import LONGEST_PAUSE_SECONDS, without_stray_sounds
@@ -56,7 +56,7 @@ def group(identifier: Identifier, speeches: Sequence[Speech], least_resemblance:
         return np.zeros(len(speeches), np.intp)
     # Among few, the mean is mostly each one's own sound, and to remove it would push them all apart.
     discount = ROOM_DISCOUNT * min(1, (len(speeches) - 2) / 20)
-    pairs = identifier.resemblance(speeches, discount)[np.triu_indices(len(speeches), 1)].astype(np.float64)
+    pairs = identifier.affinity(speeches, discount)[np.triu_indices(len(speeches), 1)].astype(np.float64)
     top = max(pairs.max(), least_resemblance)
     return fcluster(linkage(top - pairs, "average"), top - least_resemblance, "distance") - 1
 

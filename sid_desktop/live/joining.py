@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sid_desktop.arrays import Indices
-from sid_desktop.engine.speech import SHORTEST_SECONDS
+from sid_desktop.embedding.speech import SHORTEST_SECONDS
 from sid_desktop.features import FRAME_RATE
 from sid_desktop.store.turn import Turn
 

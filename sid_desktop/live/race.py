@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sid_desktop.arrays import Floats
+from sid_desktop.embedding.speech import SHORTEST_SECONDS, Speech
 from sid_desktop.engine import Recognizer
-from sid_desktop.engine.speech import SHORTEST_SECONDS, Speech
 from sid_desktop.features import extract
 
 HEATS = 7  # the best one counts, since other threads disturb the rest
@@ -23,7 +23,7 @@ def race(recognizer: Recognizer, samples: Floats | None) -> Race | None:
     speech, full = Speech.of(frames), replace(recognizer.settings.search, method="full")
     runners = recognizer.identifier(), recognizer.identifier(full)
     heats = [
-        [runner.conclude(runner.weigh(speech, neural=False)).timings.search for runner in runners]
+        [runner.decide(runner.score(speech, neural=False)).timings.search for runner in runners]
         for _ in range(HEATS)
     ]
     return Race(*map(min, zip(*heats, strict=True)))

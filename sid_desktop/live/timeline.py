@@ -7,10 +7,10 @@ import numpy as np
 
 from sid_desktop.audio import RATE
 from sid_desktop.audio.files import AnyPath, in_pieces, read_blocks
+from sid_desktop.embedding.speech import LONGEST_SECONDS, SHORTEST_SECONDS, Speech, split, spread
 from sid_desktop.engine import Recognizer
 from sid_desktop.engine.identifier import Evidence, Identifier
 from sid_desktop.engine.result import SILENCE, Result, Verdict
-from sid_desktop.engine.speech import LONGEST_SECONDS, SHORTEST_SECONDS, Speech, split, spread
 from sid_desktop.features import FRAME_RATE, Frames, FrontEnd
 from sid_desktop.live.company import conclude_together
 from sid_desktop.live.diarization import SAME_VOICE, find_segments, group
@@ -105,7 +105,7 @@ class _Cast:
             seconds = spread(split(self._samples.pop(voice), 1) + seconds, LONGEST_SECONDS)
         sample = Frames.join(seconds)
         self._samples[voice] = sample[np.arange(len(sample))]  # a copy, as a view would keep the chapter
-        voice.evidence = self._identifier.weigh(Speech.of(sample))
+        voice.evidence = self._identifier.score(Speech.of(sample))
 
     def _name_voices(self) -> None:
         heard = {voice: voice.evidence for voice in self._samples if voice.evidence}
@@ -115,7 +115,7 @@ class _Cast:
             voice.result = result
 
     def _identify(self, speech: Speech) -> Result:
-        return self._identifier.conclude(self._identifier.weigh(speech))
+        return self._identifier.decide(self._identifier.score(speech))
 
 
 def _settle(segment: _Segment) -> Result:

@@ -8,10 +8,10 @@ from time import perf_counter
 import numpy as np
 
 from sid_desktop.arrays import Floats, Indices
+from sid_desktop.embedding.speech import SHORTEST_SECONDS, Speech, split
 from sid_desktop.engine.calibration import probabilities
 from sid_desktop.engine.identifier import Evidence, Identifier, too_little
 from sid_desktop.engine.result import SILENCE, Result
-from sid_desktop.engine.speech import SHORTEST_SECONDS, Speech, split
 from sid_desktop.features import FRAME_RATE, Frames
 from sid_desktop.live.changes import Belief, ChangeDetector
 from sid_desktop.live.joining import LONGEST_PAUSE_SECONDS, joined, without_stray_sounds
@@ -130,14 +130,14 @@ class Tracker:
             self._result = too_little(frames)
             return
         speech = Speech.of(frames)
-        evidence = identifier.weigh(speech, neural=False, preparation=perf_counter() - started)
+        evidence = identifier.score(speech, neural=False, preparation=perf_counter() - started)
         if identifier.has_network:
             evidence = _with_network(identifier, speech, evidence, stretch, self._window.end - stretch.start)
         named = self._result.speaker_id
-        self._result = identifier.conclude(evidence, DOUBT_TO_KEEP)
+        self._result = identifier.decide(evidence, DOUBT_TO_KEEP)
         if self._result.speaker_id not in (None, named):
-            self._result = identifier.conclude(evidence, DOUBT_TO_GAIN)
-        stretch.beliefs.append(Belief(self._window.end, evidence.log_ratios, self._result))
+            self._result = identifier.decide(evidence, DOUBT_TO_GAIN)
+        stretch.beliefs.append(Belief(self._window.end, evidence.llrs, self._result))
 
     def _log(self, stretch: _Stretch, end: int, result: Result) -> None:
         if result.speech_seconds < SHORTEST_SECONDS or end <= stretch.logged:
@@ -163,12 +163,12 @@ def _with_network(
     identifier: Identifier, speech: Speech, evidence: Evidence, stretch: _Stretch, frames: int
 ) -> Evidence:
     """The network runs on a new stretch and in doubt. In between, its last correction stands."""
-    corrected = evidence.log_ratios + stretch.neural_correction
+    corrected = evidence.llrs + stretch.neural_correction
     shares, stranger = probabilities(corrected)
     doubtful = max(shares.max(initial=0), stranger) < BEYOND_DOUBT
     due = frames >= min(NEURAL_GROWTH * stretch.neural_frames, stretch.neural_frames + LENGTH / 2)
     if not stretch.neural_frames or (doubtful and due):
-        fused = identifier.weigh(speech, preparation=evidence.timings.features)
-        stretch.neural_correction, stretch.neural_frames = fused.log_ratios - evidence.log_ratios, frames
+        fused = identifier.score(speech, preparation=evidence.timings.features)
+        stretch.neural_correction, stretch.neural_frames = fused.llrs - evidence.llrs, frames
         return fused
-    return evidence._replace(log_ratios=corrected, rescored=np.union1d(evidence.rescored, corrected.argmax()))
+    return evidence._replace(llrs=corrected, rescored=np.union1d(evidence.rescored, corrected.argmax()))

@@ -1,4 +1,11 @@
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Word(NamedTuple):
+    start: float
+    end: float
+    text: str
 
 
 @dataclass(frozen=True)
@@ -10,6 +17,8 @@ class Turn:
     speaker_id: int | None = None
     name: str | None = None
     stranger: int | None = None  # tells recurring strangers apart, from 1
+    doubtful: bool = False  # the speaker may well be someone else
+    words: tuple[Word, ...] = ()
 
     @property
     def label(self) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from sid_desktop.live.export import FORMATS
+from sid_desktop.meetings.export import FORMATS
 from sid_desktop.settings import DISTANCES, METHODS, SearchOptions, Settings, load_settings, settings_path
 from tests.cli.running import DEMO, OTHER, records, refusal, sid
 from tests.demo_voices import cut_short

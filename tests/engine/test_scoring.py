@@ -5,17 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sid_desktop.embedding.space import RESCORED_VIEWS, RESCORED_WIDTH
+from sid_desktop.embedding.speech import Speech, pieces_of
 from sid_desktop.engine.arrayfile import pack, unpack
 from sid_desktop.engine.background import RECIPE, Background, built_in_background, read_background
 from sid_desktop.engine.calibration import Conditions, probabilities
 from sid_desktop.engine.gallery import Gallery, ratio_weight
-from sid_desktop.engine.space import RESCORED_VIEWS, RESCORED_WIDTH
-from sid_desktop.engine.speech import Speech, pieces_of
-from sid_desktop.engine.training.calibrate import draw_cases, fit_calibration
-from sid_desktop.engine.training.trials import Trial
 from sid_desktop.models.adaptation import adapt_means
 from sid_desktop.search.cosine import MOST, CosineSearch
 from sid_desktop.search.protocol import Query
+from sid_desktop.training.calibrate import draw_cases, fit_calibration
+from sid_desktop.training.trials import Trial
 from tests.populations import mean_log_likelihood
 from tests.voices import speak
 
@@ -80,8 +80,8 @@ def test_a_background_is_used_only_with_the_features_it_was_trained_on():
 
 
 @given(st.lists(st.floats(-2000, 2000), max_size=20))
-def test_probabilities_leave_room_for_a_stranger(log_ratios):
-    shares, stranger = probabilities(np.array(log_ratios))
+def test_probabilities_leave_room_for_a_stranger(llrs):
+    shares, stranger = probabilities(np.array(llrs))
     assert stranger > 0 and shares.sum() + stranger == pytest.approx(1)
 
 
@@ -99,4 +99,4 @@ def test_the_fit_recovers_a_known_likelihood_ratio():
     ]
     calibration = fit_calibration(trials, lambda case: [case.scores], rng)
     case = next(draw_cases(trials[0], 12, rng))
-    np.testing.assert_allclose(calibration.log_ratios(case.conditions, np.array([2.0, 3])), [0, 4], atol=0.6)
+    np.testing.assert_allclose(calibration.llrs(case.conditions, np.array([2.0, 3])), [0, 4], atol=0.6)

@@ -9,8 +9,8 @@ import soundfile
 from sid_desktop import Recognizer
 from sid_desktop.audio import RATE
 from sid_desktop.audio.files import in_pieces, read_audio
+from sid_desktop.embedding.speech import Speech
 from sid_desktop.engine.identifier import Evidence, Identifier
-from sid_desktop.engine.speech import Speech
 from sid_desktop.features import FrontEnd
 from sid_desktop.live import timeline as timelines
 from sid_desktop.live.company import conclude_together
@@ -128,14 +128,14 @@ def test_short_recordings(recognizer, tmp_path, seconds, names):
 def test_the_network_takes_a_lone_click(neural_model):
     with demo_recognizer(neural=neural_model) as recognizer:
         click, john = (Speech.of_samples(other("John")[RATE:][:length]) for length in (800, 3 * RATE))
-        assert np.isfinite(recognizer.identifier().resemblance([click, john], 0)).all()
+        assert np.isfinite(recognizer.identifier().affinity([click, john], 0)).all()
 
 
-def together(recognizer, *log_ratios):
+def together(recognizer, *llrs):
     """Who each voice is called, given its log ratios for Linda and John."""
     identifier = recognizer.identifier()
     order = [["Linda", "John"].index(member.name) for member in identifier.members]
-    rows = np.array(log_ratios, float).reshape(-1, 2)[:, order]
+    rows = np.array(llrs, float).reshape(-1, 2)[:, order]
     voices = [Evidence(row, row, -row, np.arange(2), 10) for row in rows]
     return [result.speaker for result in conclude_together(identifier, voices)]
 

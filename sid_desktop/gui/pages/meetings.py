@@ -14,7 +14,7 @@ from sid_desktop.gui.widgets.layout import PAGE_MARGIN, card, column, frame, row
 from sid_desktop.gui.widgets.table import Column, Rows, Table
 from sid_desktop.gui.widgets.text import heading
 from sid_desktop.gui.workspace import Workspace
-from sid_desktop.live.conversation import Conversation
+from sid_desktop.meetings.conversation import Conversation
 from sid_desktop.quantities import clock
 from sid_desktop.store.meetings import Meeting
 from sid_desktop.store.turn import Turn

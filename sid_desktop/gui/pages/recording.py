@@ -20,8 +20,8 @@ from sid_desktop.gui.widgets.layout import PAGE_MARGIN, card, column, frame, row
 from sid_desktop.gui.widgets.text import Label, Line, heading
 from sid_desktop.gui.wording import Headline
 from sid_desktop.gui.workspace import Workspace
-from sid_desktop.live.conversation import Conversation, FileLog
 from sid_desktop.live.timeline import Timeline, timeline
+from sid_desktop.meetings.conversation import Conversation, FileLog
 from sid_desktop.progress import Progress
 from sid_desktop.quantities import clock
 

@@ -14,8 +14,8 @@ from sid_desktop.gui.widgets.layout import STRETCH, caption_card, card, row, scr
 from sid_desktop.gui.widgets.table import Column, Rows, Table
 from sid_desktop.gui.widgets.text import caption
 from sid_desktop.gui.workspace import Workspace
-from sid_desktop.live.conversation import Conversation
-from sid_desktop.live.export import FORMATS, save_turns, talk_time
+from sid_desktop.meetings.conversation import Conversation
+from sid_desktop.meetings.export import FORMATS, save_turns, talk_time
 from sid_desktop.quantities import clock, length
 from sid_desktop.store.database import refuse_library_file
 from sid_desktop.store.turn import Turn

@@ -13,7 +13,7 @@ from sid_desktop.gui.widgets.dialogs import Form
 from sid_desktop.gui.widgets.layout import row
 from sid_desktop.gui.widgets.text import Paragraph, heading
 from sid_desktop.gui.workspace import Workspace
-from sid_desktop.live.conversation import Conversation, Lesson, correct, teach
+from sid_desktop.meetings.conversation import Conversation, Lesson, correct, teach
 from sid_desktop.quantities import count, length
 from sid_desktop.store.turn import Turn
 

@@ -11,10 +11,10 @@ import soxr
 from sid_desktop.arrays import Flags, Floats, Indices
 from sid_desktop.audio import RATE
 from sid_desktop.audio.degrade import degrade
-from sid_desktop.engine.speech import spread
-from sid_desktop.engine.training.corpus import Voice
+from sid_desktop.embedding.speech import spread
 from sid_desktop.parallel import parallel_map
 from sid_desktop.progress import Progress
+from sid_desktop.training.corpus import Voice
 
 
 class Variant(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.engine.calibration import Calibration, Conditions, cues, duration_terms
-from sid_desktop.engine.training.trials import Trial
+from sid_desktop.training.trials import Trial
 
 LIBRARY_SIZES = (1, 3, 6, 12, 12)
 STRANGER_WEIGHT = 9.0  # moves the fit's attention to the high scores at which names are given
@@ -28,7 +28,9 @@ def draw_cases(trial: Trial, size: int, rng: np.random.Generator) -> Iterator[Ca
     others = rng.permutation([row for row in range(len(trial.scores)) if row != trial.speaker])[:size]
     libraries = [(None, others)] + ([] if trial.speaker is None else [(0, np.r_[trial.speaker, others[1:]])])
     for speaker, rows in libraries:
-        conditions = trial.conditions._replace(enrolled_harshness=trial.conditions.enrolled_harshness[rows])
+        conditions = trial.conditions._replace(
+            enrolled_degradation=trial.conditions.enrolled_degradation[rows]
+        )
         yield Case(speaker, conditions, trial.scores[rows], trial.neural_scores[rows])
 
 

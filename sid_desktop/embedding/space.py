@@ -11,7 +11,8 @@ import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio.degrade import degrade
-from sid_desktop.engine.speech import Speech
+from sid_desktop.embedding.speech import Speech
+from sid_desktop.features import Frames
 from sid_desktop.models.adaptation import RELEVANCE
 from sid_desktop.models.compensation import Whitening, cohort_statistics, normalised_pairs, unit
 from sid_desktop.models.gmm import Gmm, expand, map_means, normalise
@@ -65,13 +66,13 @@ class Encoder:
 
 
 @dataclass(frozen=True, eq=False)
-class Gauge:
+class DegradationEstimator:
     """Reads off a supervector how much echo, noise and colour its recording has."""
 
     direction: Floats  # (V, N)
     offset: float
 
-    def harshness(self, supervector: Floats) -> float:
+    def degradation(self, supervector: Floats) -> float:
         return min(max(float(np.vdot(self.direction, supervector)) + self.offset, _CLEAN), _HARSHEST) - _CLEAN
 
 
@@ -90,7 +91,7 @@ class Probe(NamedTuple):
     vector: Floats  # (V, N), not whitened
     sketch: Floats  # (V, R)
     norm: Floats  # (2, V): the gain and offset that standardise a score against the query's nearest cohort
-    harshness: float
+    degradation: float
     monotony: float
 
 
@@ -101,7 +102,7 @@ class Voiceprint(NamedTuple):
     sketch: Floats  # (V, R)
     norm: Floats  # (2, V)
     ratios: Floats  # (RESCORED_VIEWS, C, 1 + RESCORED_WIDTH): the speaker's GMMs against the background's
-    harshness: Floats  # (1,)
+    degradation: Floats  # (1,)
 
     def to_bytes(self) -> bytes:
         return b"".join(part.astype("<f4").tobytes() for part in self)
@@ -115,17 +116,20 @@ class VoiceSpace:
     basis: Floats  # (V, R, N): the axes along which whitened speakers differ most, folded
     speakers: Floats  # (V, many, R): sketches of the cohort's speakers
     clips: Floats  # (V, many, R): sketches of single queries from the cohort
-    gauge: Gauge
+    gauge: DegradationEstimator
 
     def probe(self, speech: Speech) -> Probe:
         aligned = self.encoder.align(speech)
         supervector = self.encoder.supervector(aligned)
         vector = query_vectors(supervector, self.centre, speech.spectrum.size)
         sketch = np.matvec(self.basis, vector)
-        norm, harshness = _norm(self.speakers, sketch), self.gauge.harshness(supervector)
-        return Probe(aligned, vector, sketch, norm, harshness, monotony(aligned, supervector))
+        norm, degradation = _norm(self.speakers, sketch), self.gauge.degradation(supervector)
+        return Probe(aligned, vector, sketch, norm, degradation, monotony(aligned, supervector))
 
-    def resemblance(self, speeches: Sequence[Speech], discount: float = 0) -> Floats:
+    def embed(self, frames: Frames) -> Floats:
+        return unit(unit(self.probe(Speech.of(frames)).sketch).ravel())
+
+    def affinity(self, speeches: Sequence[Speech], discount: float = 0) -> Floats:
         """(n, n): normalised cosine scores of all pairs, with nobody enrolled.
 
         `discount` is the share of their mean to remove, which holds the room that they have in common.
@@ -151,8 +155,8 @@ class VoiceSpace:
         whitened = self.whitening.apply(centred[:, None])
         sketch = np.matvec(self.basis, centred) / np.linalg.norm(whitened, axis=-1)
         vector = self.whitening.fold(unit(whitened))[:, 0]
-        harshness = np.mean([[self.gauge.harshness(self.encoder.supervector(a))] for a in clean], axis=0)
-        return Voiceprint(vector, sketch, _norm(self.clips, sketch), self._ratios(clean), harshness)
+        degradation = np.mean([[self.gauge.degradation(self.encoder.supervector(a))] for a in clean], axis=0)
+        return Voiceprint(vector, sketch, _norm(self.clips, sketch), self._ratios(clean), degradation)
 
     def read_voiceprint(self, data: bytes) -> Voiceprint:
         values, views = np.frombuffer(data, "<f4"), len(self.centre)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio.files import AnyPath, audio_files, read_audio
+from sid_desktop.embedding.speech import pieces_of, spread
 from sid_desktop.engine.enrollment import speaker_folders
-from sid_desktop.engine.speech import pieces_of, spread
 from sid_desktop.errors import SidError
 from sid_desktop.parallel import parallel_map
 from sid_desktop.progress import Progress

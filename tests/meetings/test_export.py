@@ -10,7 +10,7 @@ from pyannote.database.util import load_rttm
 from pyannote.metrics.identification import IdentificationErrorRate
 
 from sid_desktop import SidError
-from sid_desktop.live.export import FORMATS, TalkTime, export_turns, save_turns, talk_time
+from sid_desktop.meetings.export import FORMATS, TalkTime, export_turns, save_turns, talk_time
 from sid_desktop.store.turn import Turn
 
 NAMES = [

@@ -10,7 +10,7 @@ from sid_desktop.progress import Progress, silent
 from sid_desktop.settings import SearchOptions
 
 
-class StandIn:
+class FallbackIdentifier:
     """While the chosen method's index is built, the default search answers, since it needs none.
 
     The old index would not do, as it may know someone who has been deleted.

@@ -10,14 +10,14 @@ import soxr
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
 from sid_desktop.audio.degrade import Room, degrade
+from sid_desktop.embedding.space import VoiceSpace
+from sid_desktop.embedding.speech import SHORTEST_SECONDS, Speech
 from sid_desktop.engine.calibration import Conditions
 from sid_desktop.engine.fusion import NeuralSpace, embed, enrollment_embeddings
 from sid_desktop.engine.gallery import Gallery
-from sid_desktop.engine.space import VoiceSpace
-from sid_desktop.engine.speech import SHORTEST_SECONDS, Speech
-from sid_desktop.engine.training.corpus import Voice
 from sid_desktop.features import extract
 from sid_desktop.neural.network import Network
+from sid_desktop.training.corpus import Voice
 
 QUERY_SECONDS = (0.7, 1, 1.4, 2, 3, 3, 5, 8, 14)
 QUERIES_SAME_DAY, QUERIES_OTHER_DAY = 8, 48
@@ -70,7 +70,11 @@ class Rehearsal:
                 continue
             probe = self.space.probe(speech := Speech.of(frames))
             scores = gallery.rescore(probe, gallery.similarities(probe), np.arange(len(voices)))
-            matches = space.scores(embed(network, speech.samples), prints) if self.neural else 0 * scores
+            matches = (
+                space.scores(space.project(embed(network, speech.samples)), prints)
+                if self.neural
+                else 0 * scores
+            )
             other_day = owner is not None and len(voices[owner]) > 1
             yield Trial(owner, gallery.conditions(probe), scores, matches, other_day, room is not None)
 

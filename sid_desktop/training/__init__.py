@@ -7,18 +7,18 @@ import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio.files import AnyPath
+from sid_desktop.embedding.space import Encoder
+from sid_desktop.embedding.speech import Speech
 from sid_desktop.engine.background import Background
 from sid_desktop.engine.fusion import Fusion, embed
-from sid_desktop.engine.space import Encoder
-from sid_desktop.engine.speech import Speech
-from sid_desktop.engine.training.calibrate import fit_calibration
-from sid_desktop.engine.training.corpus import read_noises, read_voices
-from sid_desktop.engine.training.examples import Variant, make_examples
-from sid_desktop.engine.training.spaces import fit_encoder, fit_neural_space, fit_voice_space
-from sid_desktop.engine.training.trials import Rehearsal, Trial
 from sid_desktop.neural.network import Network
 from sid_desktop.parallel import parallel_map
 from sid_desktop.progress import Progress, silent
+from sid_desktop.training.calibrate import fit_calibration
+from sid_desktop.training.corpus import read_noises, read_voices
+from sid_desktop.training.examples import Variant, make_examples
+from sid_desktop.training.spaces import fit_encoder, fit_neural_space, fit_voice_space
+from sid_desktop.training.trials import Rehearsal, Trial
 
 FOLDS = 4
 LIBRARY_SIZE = 13

@@ -6,14 +6,14 @@ import numpy as np
 
 from sid_desktop.arrays import Flags, Floats
 from sid_desktop.audio.degrade import degrade
+from sid_desktop.embedding.space import DegradationEstimator, Encoder, VoiceSpace, query_vectors
+from sid_desktop.embedding.speech import Speech, spread
 from sid_desktop.engine.fusion import NeuralSpace
-from sid_desktop.engine.space import Encoder, Gauge, VoiceSpace, query_vectors
-from sid_desktop.engine.speech import Speech, spread
-from sid_desktop.engine.training.corpus import Voice
-from sid_desktop.engine.training.examples import Examples
 from sid_desktop.features.views import WIDTH
 from sid_desktop.models.compensation import class_means, fit_whitening, principal_axes, unit
 from sid_desktop.models.gmm import Gmm, fit_gmm
+from sid_desktop.training.corpus import Voice
+from sid_desktop.training.examples import Examples
 
 COMPONENTS = 64
 SKETCH_RANK = 96
@@ -51,13 +51,15 @@ def fit_voice_space(encoder: Encoder, examples: Examples, rng: np.random.Generat
     return VoiceSpace(encoder, centre, whitening, basis, cohort @ axes.mT, sketches, gauge)
 
 
-def _fit_gauge(vectors: Floats, degraded: Flags, shifts: Floats, rng: np.random.Generator) -> Gauge:
+def _fit_gauge(
+    vectors: Floats, degraded: Flags, shifts: Floats, rng: np.random.Generator
+) -> DegradationEstimator:
     """Least squares on the directions in which rooms move a voice."""
     axes = np.stack([principal_axes(view, GAUGE_RANK, rng)[1] for view in shifts])
     coordinates = np.hstack([*(vectors @ axes.mT), np.ones((len(degraded), 1))])
     weights = np.linalg.lstsq(coordinates, degraded)[0]
     direction = np.vecmat(weights[:-1].reshape(len(axes), -1), axes).astype(np.float32)
-    return Gauge(direction, float(weights[-1]))
+    return DegradationEstimator(direction, float(weights[-1]))
 
 
 def fit_neural_space(examples: Examples, rng: np.random.Generator) -> NeuralSpace:

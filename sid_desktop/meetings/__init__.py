@@ -1,0 +1,1 @@
+"""A meeting's life: its log, edits, summary and exports."""
