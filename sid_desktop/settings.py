@@ -11,6 +11,7 @@ from sid_desktop.errors import SidError
 from sid_desktop.files import replacing
 from sid_desktop.paths import config_folder
 
+AUTO = "auto"
 METHODS = ("distance", "full", "clusters", "top-c", "hmc", "ohmc")
 DISTANCES = ("cosine", "kl", "hellinger", "euclidean")
 ADAPTATIONS = ("map", "mllr", "map+mllr")
