@@ -1,12 +1,12 @@
 """Who spoke when in a recording. Each turn is named with the help of all else that its voice says."""
 
-from bisect import bisect_right
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sid_desktop.audio import RATE
 from sid_desktop.audio.files import AnyPath, in_pieces, read_blocks
+from sid_desktop.diarization.timeline import Timeline
 from sid_desktop.embedding.speech import LONGEST_SECONDS, SHORTEST_SECONDS, Speech, split, spread
 from sid_desktop.engine import Recognizer
 from sid_desktop.engine.identifier import Evidence, Identifier
@@ -23,18 +23,6 @@ REMEMBERED_VOICES = 24
 TOLD_APART_SECONDS = 3  # a stranger who says less gets no number
 OVERRULES_FROM = 0.98  # a segment this sure keeps its own name, whatever its voice is called
 CONSENTS_FROM = 0.01  # a segment takes its voice's name only if it leaves this much room for it
-
-
-@dataclass(frozen=True)
-class Timeline:
-    turns: list[Turn]
-    duration: float
-    results: list[Result]  # one for each turn
-    warnings: tuple[str, ...] = ()  # about the file
-
-    def result_at(self, seconds: float) -> Result:
-        index = bisect_right(self.turns, seconds, key=lambda turn: turn.start) - 1
-        return self.results[index] if index >= 0 and seconds < self.turns[index].end else SILENCE
 
 
 @dataclass(eq=False)

@@ -1,0 +1,1 @@
+"""From stretches of speech to voices, names and turns."""
