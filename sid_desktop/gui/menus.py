@@ -65,7 +65,7 @@ class Menus:
         ]
         menu.addSeparator()
         _add(menu, "&Search", window.sidebar.people.search.setFocus, "Ctrl+F")
-        _add(menu, "&Undo the last enrollment or correction", window.notices.undo, "Ctrl+Z")
+        _add(menu, "&Undo the last enrollment or correction", window.notices.undo_latest, "Ctrl+Z")
         window.add_menu.addActions(adding)
         table.addActions(selected)
 

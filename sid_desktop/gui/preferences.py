@@ -11,6 +11,8 @@ DEFAULTS = {
     "announce": True,
     "microphone": "",
     "neural_offered": False,
+    "open_folder": "",
+    "save_folder": "",
     "geometry": QByteArray(),
     "panels": QByteArray(),
     "sidebar": QByteArray(),

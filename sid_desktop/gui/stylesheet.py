@@ -14,6 +14,11 @@ QFrame[role=sidebar] { background: $sidebar; border-right: 1px solid $line; }
 QFrame[role=notice] { background: $selection; border-radius: 8px; }
 QFrame[role=warning] { background: $warning_fill; border-radius: 8px; }
 QFrame[role=pages] > Banner { margin: 10px 16px 0 16px; }
+Notices, Notices > QWidget, Notices > QWidget > QFrame { background: transparent; }
+Notice { border: 1px solid $disabled; }
+QFileDialog #backButton { qproperty-icon: url("$icons/arrow-left.svg"); }
+QFileDialog #forwardButton { qproperty-icon: url("$icons/arrow-right.svg"); }
+QFileDialog #toParentButton { qproperty-icon: url("$icons/arrow-up.svg"); }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QMessageBox QLabel { padding: 8px 12px 8px 0; }
 QSplitter::handle { background: transparent; }
@@ -58,9 +63,11 @@ QCheckBox::indicator, QTableView::indicator, QRadioButton::indicator {
     width: 14px; height: 14px; background: $card; border: 1px solid $muted; border-radius: 4px;
 }
 QRadioButton::indicator { border-radius: 8px; }
-QCheckBox::indicator:checked, QTableView::indicator:checked, QRadioButton::indicator:checked {
+QCheckBox::indicator:checked, QTableView::indicator:checked {
     image: url("$icons/tick.svg"); background: $accent; border-color: $accent;
 }
+QRadioButton::indicator:checked { image: url("$icons/dot.svg"); border-color: $link; }
+QCheckBox::indicator:disabled, QRadioButton::indicator:disabled { background: $hover; border-color: $line; }
 
 QProgressBar { background: $hover; border: none; border-radius: 4px; max-height: 8px; }
 QProgressBar::chunk { background: $accent; border-radius: 4px; }
@@ -77,6 +84,9 @@ QHeaderView { background: transparent; }
 QHeaderView::section {
     color: $muted; background: transparent; border: none; border-bottom: 1px solid $line; padding: 3px 8px;
 }
+QHeaderView::up-arrow { image: url("$icons/up.svg"); }
+QHeaderView::down-arrow { image: url("$icons/down.svg"); }
+QHeaderView::up-arrow, QHeaderView::down-arrow { width: 14px; height: 14px; subcontrol-position: right; }
 
 QTabWidget::pane { border: none; border-top: 1px solid $line; }
 QTabBar::tab { color: $muted; padding: 8px 14px; border-bottom: 2px solid transparent; }

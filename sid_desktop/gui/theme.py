@@ -88,6 +88,11 @@ def speaker_colour(index: int) -> QColor:
     return QColor(_SHADES[index % len(_SHADES)])
 
 
+def guest_colour(number: int) -> QColor:
+    """Paler than any enrolled person's. Steps of the golden angle keep each hue far from the earlier ones."""
+    return QColor.fromHslF((0.35 + 0.382 * number) % 1, 0.5, 0.72).toRgb()
+
+
 def ink_on(fill: QColor) -> QColor:
     """Dark or white, whichever reads better on `fill`."""
     brightness = 0.3 * fill.redF() + 0.59 * fill.greenF() + 0.11 * fill.blueF()

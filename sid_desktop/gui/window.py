@@ -12,6 +12,7 @@ from sid_desktop.gui.compact import CompactView
 from sid_desktop.gui.jobs import Job
 from sid_desktop.gui.menus import Menus
 from sid_desktop.gui.method_panel import MethodPanel
+from sid_desktop.gui.notices import Notices
 from sid_desktop.gui.pages.evaluation import EvaluationPage
 from sid_desktop.gui.pages.listen import ListenPage
 from sid_desktop.gui.pages.meetings import MeetingsPage
@@ -22,7 +23,7 @@ from sid_desktop.gui.people.page import PersonPage
 from sid_desktop.gui.settings.neural import NeuralOffer
 from sid_desktop.gui.sidebar import Sidebar
 from sid_desktop.gui.sound import Switch
-from sid_desktop.gui.status import Notices, StatusBar
+from sid_desktop.gui.status import StatusBar
 from sid_desktop.gui.widgets.layout import PAGE_MARGIN, column, frame, scrolling
 from sid_desktop.gui.wording import Headline
 from sid_desktop.gui.workspace import Workspace
@@ -43,7 +44,7 @@ class MainWindow(QMainWindow):
         self.people = PeopleActions(self, workspace)
         self.add_menu = QMenu(self)
         self.sidebar = Sidebar(workspace, self.add_menu)
-        self.notices, self.neural_offer = Notices(workspace), NeuralOffer(workspace)
+        self.neural_offer = NeuralOffer(workspace)
         self.welcome = WelcomePage(workspace, self.demo_requested.emit)
         self.listen = ListenPage(workspace, source)
         self.recording = RecordingPage(workspace)
@@ -104,13 +105,14 @@ class MainWindow(QMainWindow):
         for area in self._areas.values():
             self._pages.addWidget(area)
         self._pages.setMinimumSize(self.listen.minimumSizeHint().width() + PAGE_MARGIN, 300)
-        self.banners = column(self.notices, self.neural_offer, gap=0)
+        self.banners = column(self.neural_offer, gap=0)
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         self._splitter.addWidget(self.sidebar)
         self._splitter.addWidget(frame(column(self.banners, (self._pages, 1), gap=0), "pages"))
         self._splitter.setStretchFactor(1, 1)
         self._splitter.setSizes([220, 860])
         self.setCentralWidget(self._splitter)
+        self.notices = Notices(self.workspace, self._splitter.widget(1))
         self.setStatusBar(self.status)
         self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.method)
         self.method.hide()

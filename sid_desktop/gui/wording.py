@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from sid_desktop.engine.result import Result, Verdict
+from sid_desktop.store.turn import Turn
 
 CONFIDENCES = ((0.98, "Very sure"), (0.9, "Sure"), (0.0, "Fairly sure"))
 
@@ -12,6 +13,10 @@ class Headline(NamedTuple):
     detail: str
     verdict: Verdict | None = None
     speaker_id: int | None = None
+
+
+def speaker_name(turn: Turn) -> str:
+    return turn.name or (f"Guest {turn.stranger}" if turn.stranger else "Unknown")
 
 
 def headline(result: Result, silence: Headline) -> Headline:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from sid_desktop.engine import Recognizer
 from sid_desktop.gui.jobs import Job
 from sid_desktop.gui.roster import Roster
+from sid_desktop.gui.widgets.buttons import Action
 from sid_desktop.progress import Progress
 from sid_desktop.settings import SearchOptions
 from sid_desktop.store.library import Speaker
@@ -71,7 +72,7 @@ class Workspace(QObject):
 
         return job
 
-    def report(self, notice: str, undo: Callable[[], None] | None = None) -> None:
+    def report(self, notice: str, undo: Action | None = None) -> None:
         """Show a change that has been made."""
         self.refresh(force=True)
         self.noticed.emit(notice, undo)

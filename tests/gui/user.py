@@ -72,7 +72,7 @@ class User:
         self.wait(lambda: self.window.listen.now.plate.name.text() == name)
 
     def reads(self, words):
-        self.wait(lambda: words in self.window.notices.message.text())
+        self.wait(lambda: any(words in text for text in self.window.notices.texts))
 
     def open_person(self, name):
         self.wait(lambda: name in self.names())

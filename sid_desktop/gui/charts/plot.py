@@ -4,6 +4,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QSize, Qt
 
 from sid_desktop.gui import theme
+from sid_desktop.gui.widgets.text import elided
 
 
 class Plot(pg.PlotWidget):
@@ -39,8 +40,7 @@ class Plot(pg.PlotWidget):
         axis = self.getAxis(side)
         if axis.fixedWidth != width:
             axis.setWidth(width)
-        fit = self.fontMetrics().elidedText
-        axis.setTicks([[(at, fit(text, Qt.TextElideMode.ElideRight, width - 12)) for at, text in labels]])
+        axis.setTicks([[(at, elided(text, self.fontMetrics(), width - 12)) for at, text in labels]])
 
     def _colour_axes(self) -> None:
         colours = theme.current()

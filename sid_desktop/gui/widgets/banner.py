@@ -1,5 +1,6 @@
 from collections.abc import Mapping
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -16,6 +17,8 @@ def announce(source: QWidget, text: str) -> None:
 class Banner(QFrame):
     """A message across the page, with buttons. It is hidden while it has nothing to say."""
 
+    dismissed = Signal()
+
     def __init__(
         self, role: str = "notice", actions: Mapping[str, Action] = {}, closable: bool = False
     ) -> None:
@@ -23,7 +26,7 @@ class Banner(QFrame):
         self.setProperty("role", role)
         self.message = Paragraph()
         self.buttons = {text: button(text, action) for text, action in actions.items()}
-        close = [icon_button("Dismiss", self.clear, "close")] if closable else []
+        close = [icon_button("Dismiss", self.dismiss, "close")] if closable else []
         layout = row((self.message, 1), *self.buttons.values(), *close)
         layout.setContentsMargins(12, 8, 8, 8)
         self.setLayout(layout)
@@ -40,3 +43,7 @@ class Banner(QFrame):
 
     def clear(self) -> None:
         self.say(None)
+
+    def dismiss(self) -> None:
+        self.clear()
+        self.dismissed.emit()

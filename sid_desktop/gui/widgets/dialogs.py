@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QTextEdit, QWidget
 
+from sid_desktop.gui import preferences
 from sid_desktop.gui.widgets.buttons import Action, button
 from sid_desktop.gui.widgets.layout import STRETCH, Part, column, row
 from sid_desktop.gui.widgets.text import set_role
@@ -62,31 +63,48 @@ def confirm(parent: QWidget, title: str, text: str, verb: str, then: Action) -> 
 
 
 def choose_files(parent: QWidget, title: str, kinds: str, then: Callable[[list[Path]], object]) -> None:
-    _choose(QFileDialog(parent, title, filter=kinds), QFileDialog.FileMode.ExistingFiles, then)
+    _choose(_file_dialog(parent, title, kinds), QFileDialog.FileMode.ExistingFiles, then)
 
 
 def choose_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], object]) -> None:
-    _choose(QFileDialog(parent, title, filter=kinds), QFileDialog.FileMode.ExistingFile, lambda p: then(p[0]))
+    _choose(_file_dialog(parent, title, kinds), QFileDialog.FileMode.ExistingFile, lambda p: then(p[0]))
 
 
 def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
-    _choose(QFileDialog(parent, title), QFileDialog.FileMode.Directory, lambda paths: then(paths[0]))
+    _choose(_file_dialog(parent, title), QFileDialog.FileMode.Directory, lambda paths: then(paths[0]))
 
 
 def choose_target(parent: QWidget, title: str, suggestion: str, then: Callable[[Path], object]) -> None:
     """Ask where to save a file like `suggestion`. The dialog asks before it overwrites one."""
     suffix = Path(suggestion).suffix
-    dialog = QFileDialog(parent, title, filter=f"*{suffix}")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog = _file_dialog(parent, title, f"*{suffix}", saving=True)
     dialog.setDefaultSuffix(suffix)
     dialog.selectFile(suggestion.translate(str.maketrans(dict.fromkeys('/\\:*?"<>|', "-"))))
     _choose(dialog, QFileDialog.FileMode.AnyFile, lambda paths: then(paths[0]))
 
 
 def _choose(dialog: QFileDialog, mode: QFileDialog.FileMode, then: Callable[[list[Path]], object]) -> None:
+    def chosen() -> None:
+        paths = [Path(name) for name in dialog.selectedFiles()]
+        preferences.remember(_folder_key(dialog), str(paths[0].parent))
+        then(paths)
+
     dialog.setFileMode(mode)
-    dialog.accepted.connect(lambda: then([Path(name) for name in dialog.selectedFiles()]))
+    dialog.accepted.connect(chosen)
     present(dialog)
+
+
+def _file_dialog(parent: QWidget, title: str, kinds: str = "", saving: bool = False) -> QFileDialog:
+    """It begins in the folder where the last one of its kind ended."""
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave if saving else QFileDialog.AcceptMode.AcceptOpen)
+    folder = preferences.recall(_folder_key(dialog))
+    dialog.setDirectory(folder if folder and Path(folder).is_dir() else str(Path.home()))
+    return dialog
+
+
+def _folder_key(dialog: QFileDialog) -> str:
+    return "save_folder" if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave else "open_folder"
 
 
 def message_box(parent: QWidget | None, title: str, text: str) -> QMessageBox:

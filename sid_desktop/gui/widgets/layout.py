@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
@@ -29,6 +30,25 @@ def row(*parts: Part, gap: int = GAP, margin: int = 0) -> QBoxLayout:
 
 def column(*parts: Part, gap: int = GAP, margin: int = 0) -> QBoxLayout:
     return _fill(QVBoxLayout(), parts, gap, margin)
+
+
+class Adaptive(QWidget):
+    """A row that becomes a column when it is narrower than `below` pixels."""
+
+    def __init__(self, *parts: Part, below: int, gap: int = GAP) -> None:
+        super().__init__()
+        self._below, self._box = below, row(*parts, gap=gap)
+        self.setLayout(self._box)
+
+    def minimumSizeHint(self) -> QSize:
+        items = map(self._box.itemAt, range(self._box.count()))
+        return QSize(
+            max(item.minimumSize().width() for item in items if item), self._box.minimumSize().height()
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        way = QBoxLayout.Direction
+        self._box.setDirection(way.TopToBottom if self.width() < self._below else way.LeftToRight)
 
 
 def labelled(fields: Mapping[str, QWidget]) -> QFormLayout:

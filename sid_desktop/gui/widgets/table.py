@@ -8,18 +8,22 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelection,
     QItemSelectionModel,
+    QLocale,
     QModelIndex,
     QPersistentModelIndex,
     QSize,
     Qt,
 )
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
+
+from sid_desktop.gui.widgets.text import isolated
 
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 Role = Qt.ItemDataRole
+SORT_ARROW_PIXELS = 16
 
 
 class Column(NamedTuple):
@@ -27,6 +31,7 @@ class Column(NamedTuple):
     text: Callable[[Any], str]
     icon: Callable[[Any], QIcon] | None = None
     widest: str = ""  # a sample that sets the width; without one, the column takes the spare room
+    key: Callable[[Any], Any] | None = None  # what it sorts by, if not its text
 
 
 class Rows(QAbstractTableModel, Generic[T]):
@@ -34,6 +39,7 @@ class Rows(QAbstractTableModel, Generic[T]):
         super().__init__()
         self.columns = columns
         self.items: list[T] = []
+        self.order: tuple[Column, bool] | None = None  # and whether it is reversed
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.items)
@@ -54,6 +60,11 @@ class Rows(QAbstractTableModel, Generic[T]):
 
     def replace(self, items: Sequence[T]) -> None:
         """Rows keep their place, so the selection and the scroll position survive."""
+        if self.order:
+            column, reverse = self.order
+            items = sorted(
+                items, key=column.key or (lambda item: column.text(item).casefold()), reverse=reverse
+            )
         old, new = len(self.items), len(items)
         if new > old:
             self.beginInsertRows(ROOT, old, new - 1)
@@ -69,12 +80,18 @@ class Rows(QAbstractTableModel, Generic[T]):
             self.dataChanged.emit(self.index(0, 0), self.index(new - 1, len(self.columns) - 1))
 
 
+class _Cells(QStyledItemDelegate):
+    def displayText(self, value: Any, locale: QLocale | QLocale.Language) -> str:
+        return isolated(value)
+
+
 class Table(QTableView, Generic[T]):
     def __init__(self, name: str, rows: Rows[T]) -> None:
         super().__init__()
         self.rows = rows
         rows.setParent(self)
         self.setModel(rows)
+        self.setItemDelegate(_Cells(self))
         self.setAccessibleName(name)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setTabKeyNavigation(False)
@@ -113,8 +130,27 @@ class Table(QTableView, Generic[T]):
             start = end
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
+    def sort_by_header(self, column: int = 0, descending: bool = False) -> None:
+        """From now on, a click on a column's title sorts by it."""
+        header = self.horizontalHeader()
+        header.setSectionsClickable(True)
+        header.setSortIndicatorShown(True)
+        for number, each in enumerate(self.rows.columns):
+            if each.widest:
+                header.resizeSection(number, header.sectionSize(number) + SORT_ARROW_PIXELS)
+        order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
+        header.setSortIndicator(column, order)
+        header.sortIndicatorChanged.connect(self._sort)
+        self._sort(column, order)
+
     def fit_columns(self) -> None:
         """For short tables, since it measures every cell."""
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.horizontalHeader().setStretchLastSection(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+
+    def _sort(self, column: int, order: Qt.SortOrder) -> None:
+        chosen = {id(item) for item in self.selected()}
+        self.rows.order = self.rows.columns[column], order == Qt.SortOrder.DescendingOrder
+        self.rows.replace(self.rows.items)
+        self.select(lambda item: id(item) in chosen)

@@ -3,7 +3,7 @@
 import html
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from sid_desktop.gui import theme
@@ -20,6 +20,15 @@ def set_role(widget: QWidget, role: str) -> None:
 def tooltip(text: str) -> str:
     """Tooltips have no plain mode, so this is markup that shows `text`."""
     return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def isolated(text: str) -> str:
+    """Gives `text` its own direction, so that a right-to-left name gets its ellipsis where it ends."""
+    return f"\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}"
+
+
+def elided(text: str, metrics: QFontMetrics, width: int) -> str:
+    return metrics.elidedText(isolated(text), Qt.TextElideMode.ElideRight, width)
 
 
 class Label(QLabel):
@@ -63,7 +72,7 @@ class Line(Label):
             metrics = painter.fontMetrics()
             overhang = max(0, -metrics.boundingRect(self.text()[:1]).left())  # the hook of a J
             room = self.rect().adjusted(overhang, 0, 0, 0)
-            text = metrics.elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
+            text = elided(self.text(), metrics, room.width())
             painter.drawText(room, self.alignment() | Qt.AlignmentFlag.AlignAbsolute, text)
 
     def _fit(self, painter: QPainter) -> None:
