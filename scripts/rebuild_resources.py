@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
+from sid_desktop.arrayfile import pack
 from sid_desktop.cli.console import progress_bar
 from sid_desktop.engine import background, fusion
-from sid_desktop.engine.arrayfile import pack
 from sid_desktop.engine.calibration import probabilities
 from sid_desktop.engine.identifier import NAMED_FROM
 from sid_desktop.neural.network import Network

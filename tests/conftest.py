@@ -46,10 +46,15 @@ def corpus():
 
 
 @pytest.fixture(scope="session")
-def neural_model():
-    if not os.environ.get("SID_NEURAL_MODEL"):
-        pytest.skip("needs the neural model; set SID_NEURAL_MODEL to its path")
-    return Path(os.environ["SID_NEURAL_MODEL"]).resolve()
+def networks_folder():
+    if not os.environ.get("SID_NETWORKS"):
+        pytest.skip("needs the networks; set SID_NETWORKS to their folder")
+    return Path(os.environ["SID_NETWORKS"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def neural_model(networks_folder):
+    return networks_folder / "speaker.onnx"
 
 
 @pytest.fixture

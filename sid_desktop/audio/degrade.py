@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from scipy import fft
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
+
+Item = TypeVar("Item")
 
 _RESPONSE = 8192
 _LEAD = 64  # the microphone's filter rings this many samples ahead of the sound
@@ -23,21 +26,30 @@ class Room:
     microphone: Floats
     noise: Floats
     noise_gain: float
+    measured: Floats | None = None  # an impulse response, in place of simulated echoes
 
     @classmethod
-    def random(cls, rng: np.random.Generator, noises: Sequence[Floats] = ()) -> "Room":
+    def random(
+        cls, rng: np.random.Generator, noises: Sequence[Floats] = (), responses: Sequence[Floats] = ()
+    ) -> "Room":
         echo_gain = 10 ** (rng.uniform(-12, 4) / 20) if rng.random() < 0.75 else 0
-        noise = noises[int(rng.integers(len(noises)))] if noises and rng.random() < 0.5 else _hiss(rng)
-        return cls(
-            rng.uniform(0.15, 0.7), echo_gain, _microphone(rng), noise, 10 ** (rng.uniform(-35, -10) / 20)
-        )
+        noise = pick(noises, rng) if noises and rng.random() < 0.5 else hiss(rng)
+        seconds, microphone, noise_db = rng.uniform(0.15, 0.7), _microphone(rng), rng.uniform(-35, -10)
+        measured = pick(responses, rng) if responses and rng.random() < 0.6 else None
+        return cls(seconds, echo_gain, microphone, noise, 10 ** (noise_db / 20), measured)
 
     def record(self, samples: Floats, rng: np.random.Generator) -> Floats:
-        response = fft.irfft(fft.rfft(self._echoes(rng), _RESPONSE) * self.microphone)
-        heard = _convolve(samples, np.roll(response, _LEAD))[_LEAD : _LEAD + len(samples)]
-        start = rng.integers(len(self.noise))
-        noise = np.resize(np.roll(self.noise, start)[: len(samples)], len(samples))
-        return heard + noise * np.float32(self.noise_gain * heard.std() / (noise.std() + 1e-9))
+        heard = self.reverberate(samples, rng)
+        return heard + excerpt(self.noise, len(samples), rng) * np.float32(self.noise_gain * heard.std())
+
+    def reverberate(self, samples: Floats, rng: np.random.Generator) -> Floats:
+        """Without the noise."""
+        if self.measured is None:
+            echoes = self._echoes(rng)
+        else:
+            echoes = self.measured[max(np.abs(self.measured).argmax() - 16, 0) :][: _RESPONSE - 4 * _LEAD]
+        response = fft.irfft(fft.rfft(echoes, _RESPONSE) * self.microphone)
+        return _convolve(samples, np.roll(response, _LEAD))[_LEAD : _LEAD + len(samples)]
 
     def _echoes(self, rng: np.random.Generator) -> Floats:
         """The direct sound, then a diffuse tail that falls by 60 dB in the reverberation time."""
@@ -54,6 +66,16 @@ def degrade(samples: Floats, rng: np.random.Generator, noises: Sequence[Floats] 
     return Room.random(rng, noises).record(samples, rng)
 
 
+def pick(items: Sequence[Item], rng: np.random.Generator) -> Item:
+    return items[int(rng.integers(len(items)))]
+
+
+def excerpt(sound: Floats, length: int, rng: np.random.Generator) -> Floats:
+    """From anywhere in a sound that loops, and scaled so that the whole sound has unit power."""
+    start = int(rng.integers(len(sound)))
+    return sound.take(np.arange(start, start + length), mode="wrap") / np.float32(sound[::7].std() + 1e-9)
+
+
 def _convolve(samples: Floats, response: Floats) -> Floats:
     size = fft.next_fast_len(len(samples) + len(response), real=True)
     return fft.irfft(fft.rfft(samples, size) * fft.rfft(response.astype(np.float32), size), size)
@@ -68,7 +90,7 @@ def _microphone(rng: np.random.Generator) -> Floats:
     return 10 ** (ripple_db / 20) / np.sqrt((1 + (low / _HERTZ) ** 4) * (1 + (_HERTZ / high) ** 8))
 
 
-def _hiss(rng: np.random.Generator) -> Floats:
+def hiss(rng: np.random.Generator) -> Floats:
     """Between white and brown."""
     spectrum = fft.rfft(rng.standard_normal(4 * _RESPONSE, np.float32))
     return fft.irfft(spectrum * (np.arange(len(spectrum), dtype=np.float32) + 100) ** -rng.uniform(0, 1))

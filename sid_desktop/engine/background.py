@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from zipfile import BadZipFile
 
+from sid_desktop.arrayfile import pack, unpack
 from sid_desktop.embedding.space import VoiceSpace
-from sid_desktop.engine.arrayfile import pack, unpack
 from sid_desktop.engine.calibration import Calibration
 from sid_desktop.errors import SidError
 from sid_desktop.features.frontend import DEFAULT_SETTINGS

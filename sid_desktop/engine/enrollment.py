@@ -1,9 +1,11 @@
 """From people's recordings to what the library stores."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from numbers import Real
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +23,7 @@ from sid_desktop.store.library import Speaker, Take
 LEAST_SECONDS = 3
 ADVISED_SECONDS = 20
 
-Source = AnyPath | Floats
+Source = AnyPath | Floats | Sequence[float]
 """A file, or samples at 16 kHz."""
 
 
@@ -76,8 +78,10 @@ class Takes:
             raise SidError(" ".join([*self.damaged, *self.skipped, shortage]))
 
 
-def read_takes(sources: Iterable[Source] | Source, progress: Progress = silent) -> Takes:
-    sources = [sources] if isinstance(sources, str | os.PathLike | np.ndarray) else list(sources)
+def read_takes(given: Iterable[Source] | Source, progress: Progress = silent) -> Takes:
+    sources: list[Any] = [given] if isinstance(given, str | os.PathLike | np.ndarray) else list(given)
+    if sources and isinstance(sources[0], Real):  # one recording's samples
+        sources = [sources]
     takes: dict[bytes, Take] = {}  # the same recording counts once
     skipped, damaged = [], list[str]()
     for done, source in enumerate(sources):
@@ -91,10 +95,10 @@ def read_takes(sources: Iterable[Source] | Source, progress: Progress = silent) 
 
 
 def _read_take(source: Source, warn: Warn) -> Take:
-    if isinstance(source, np.ndarray):
-        samples, label, subject = to_mono_16k(source, RATE), "Recording", "The recording"
-    else:
+    if isinstance(source, str | os.PathLike):
         samples, label, subject = read_audio(source, warn=warn), Path(source).name, str(source)
+    else:
+        samples, label, subject = to_mono_16k(source, RATE), "Recording", "The recording"
     if len(samples) > MOST_LOADED_SECONDS * RATE:
         raise SidError(f"{subject} is longer than {MOST_LOADED_SECONDS // 60} minutes.")
     speech_seconds = extract(samples).speech_seconds

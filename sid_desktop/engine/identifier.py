@@ -1,6 +1,6 @@
 """One fixed set of speakers, and the way from speech to a verdict about them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import NamedTuple
@@ -13,24 +13,27 @@ from sid_desktop.embedding.space import Voiceprint
 from sid_desktop.embedding.speech import SHORTEST_SECONDS, Speech
 from sid_desktop.engine.background import Background
 from sid_desktop.engine.calibration import probabilities
-from sid_desktop.engine.fusion import NeuralStage
+from sid_desktop.engine.fusion import built_in_fusion, network_embedder
 from sid_desktop.engine.gallery import Gallery
 from sid_desktop.engine.result import Candidate, Result, Timings, Verdict
 from sid_desktop.features import Frames, extract
+from sid_desktop.models.compensation import unit
+from sid_desktop.neural.networks import Networks
+from sid_desktop.search.cosine import CosineSearch
 from sid_desktop.search.protocol import Query, Search
 
 CANDIDATES = 5
 NEURAL_MATCHES = 2  # join the shortlist
-NEURAL_SHARE = 0.8  # in a resemblance
 NAMED_FROM = {"cautious": 0.95, "balanced": 0.8, "eager": 0.6}
 UNSURE_FROM = 0.3
+SAME_PERSON = 0.75
 
 
 class Member(NamedTuple):
     id: int
     name: str
     voiceprint: Voiceprint
-    neural_print: Floats | None = None
+    speaker_embedding: Floats | None = None
     stamp: int = 0  # new whenever the voiceprint is
 
 
@@ -50,22 +53,41 @@ class Roster:
     """Members, with the models that they were enrolled on."""
 
     background: Background
-    neural: NeuralStage | None
+    networks: Networks
     members: Sequence[Member]
 
 
 class Identifier:
     def __init__(self, roster: Roster, search: Search, sensitivity: str) -> None:
         self.members, self._doubt = roster.members, 1 - NAMED_FROM[sensitivity]
-        self._background, self._neural, self._search = roster.background, roster.neural, search
-        self.space = roster.background.space
-        self.embedder: Embedder = roster.neural or self.space
+        self._roster, self._search, self._sensitivity = roster, search, sensitivity
+        self._background, self._neural = roster.background, network_embedder(roster.networks)
+        self.space, self.networks = roster.background.space, roster.networks
+        self.embedder: Embedder = self._neural or self.space
         self._gallery = Gallery([m.voiceprint for m in self.members]) if self.members else None
-        self._neural_prints = np.array([m.neural_print for m in self.members] if self._neural else [])
+        self._speaker_embeddings = np.array(
+            [m.speaker_embedding for m in self.members] if self._neural else []
+        )
 
     @property
     def has_network(self) -> bool:
         return self._neural is not None and bool(self.members)
+
+    def narrowed(self, names: Mapping[int, str]) -> "Identifier":
+        """Of these members only, by id, and under these names. The default search needs no new index."""
+        if all(names.get(member.id) == member.name for member in self.members):
+            return self
+        members = [member._replace(name=names[member.id]) for member in self.members if member.id in names]
+        return Identifier(replace(self._roster, members=members), CosineSearch(), self._sensitivity)
+
+    def duplicates(self) -> list[tuple[int, int]]:
+        """The ids of members who are as alike as one person's enrollments are, the most alike first."""
+        if len(self.members) < 2:
+            return []
+        vectors = np.array([unit(member.voiceprint.sketch).ravel() for member in self.members])
+        cosines = np.triu(unit(vectors) @ unit(vectors).T, 1)
+        pairs = sorted(np.argwhere(cosines > SAME_PERSON).tolist(), key=lambda pair: -cosines[*pair])
+        return [(self.members[one].id, self.members[other].id) for one, other in pairs]
 
     def identify(self, samples: Floats, started: float | None = None) -> Result:
         """From 16 kHz samples. The features' time counts from `started`, if that is given."""
@@ -92,14 +114,14 @@ class Identifier:
         pruned = perf_counter()
 
         if stage := self._neural if neural else None:
-            embedding = stage.embed(speech) if embedding is None else embedding
-            matches = stage.fusion.space.scores(embedding, self._neural_prints)
+            embedding = stage.embed_samples(speech.samples) if embedding is None else embedding
+            matches = stage.space.scores(embedding, self._speaker_embeddings)
             rows = np.union1d(rows, matches.argsort()[-NEURAL_MATCHES:])
         checked = perf_counter()
 
         scores, conditions = self._gallery.rescore(probe, similarities, rows), self._gallery.conditions(probe)
         if stage:
-            llrs = stage.fusion.calibration.llrs(conditions, scores, matches)
+            llrs = built_in_fusion().calibration.llrs(conditions, scores, matches)
         else:
             llrs = self._background.calibration.llrs(conditions, scores)
         ended = perf_counter()
@@ -107,12 +129,7 @@ class Identifier:
         return Evidence(llrs, llrs if stage else scores, distances, rows, speech.seconds, timings)
 
     def affinity(self, speeches: Sequence[Speech], discount: float) -> Floats:
-        """As `VoiceSpace.resemblance`, with the network's help where there is one."""
-        pairs = self.space.affinity(speeches, discount)
-        if self._neural is None:
-            return pairs
-        neural = self._neural.affinity([speech.samples for speech in speeches], discount)
-        return NEURAL_SHARE * neural + (1 - NEURAL_SHARE) * pairs
+        return self.space.affinity(speeches, discount)
 
     def decide(self, evidence: Evidence, doubt: float = 1.0) -> Result:
         """`doubt` scales how much of it the sensitivity allows in a name."""

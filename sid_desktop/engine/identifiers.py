@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from sid_desktop.arrays import Floats
 from sid_desktop.embedding.speech import Speech
 from sid_desktop.engine.enrollment import Source, read_takes
-from sid_desktop.engine.fusion import NeuralStage
 from sid_desktop.engine.identifier import Identifier, Roster
 from sid_desktop.engine.models import ModelCache, Modeller, stored_pieces
+from sid_desktop.neural.networks import Networks
 from sid_desktop.progress import Progress, silent
 from sid_desktop.search.cosine import CosineSearch
 from sid_desktop.search.methods import build_search
@@ -21,6 +22,12 @@ from sid_desktop.store.library import Library
 from sid_desktop.store.names import clean_name
 
 KEPT_INDEXES = 3
+
+
+class Setup(NamedTuple):
+    networks: Networks
+    search: SearchOptions
+    sensitivity: str
 
 
 class _Outdated(Exception):
@@ -37,16 +44,15 @@ class Identifiers:
         self._made: dict[object, Identifier] = {}
         self._searches: dict[object, Search] = {}
 
-    def modeller(self, neural: NeuralStage | None) -> Modeller:
-        return self._models.modeller(neural)
+    def modeller(self, networks: Networks) -> Modeller:
+        return self._models.modeller(networks)
 
-    def get(
-        self, neural: NeuralStage | None, options: SearchOptions, sensitivity: str, progress: Progress
-    ) -> Identifier:
+    def get(self, setup: Setup, progress: Progress) -> Identifier:
         """Of the speakers who are present."""
+        networks, options, sensitivity = setup
         while True:
             with _holding(self._lock, progress):
-                self._refresh(neural, progress)
+                self._refresh(networks, progress)
                 made = self._made  # of this state of the library, which may pass while an index is built
                 if (key := (options, sensitivity)) in made:
                     return made[key]
@@ -59,30 +65,30 @@ class Identifiers:
                         del made[old]
                     return made.setdefault(key, identifier)
 
-    def everyone(self, neural: NeuralStage | None) -> Identifier:
+    def everyone(self, networks: Networks) -> Identifier:
         with self._lock:
-            self._refresh(neural, silent)
+            self._refresh(networks, silent)
             if "everyone" not in self._made:
                 self._made["everyone"] = Identifier(self._roster, CosineSearch(6), "balanced")
             return self._made["everyone"]
 
     def preview(
-        self, neural: NeuralStage | None, sensitivity: str, name: str, sources: Sequence[Source]
+        self, networks: Networks, sensitivity: str, name: str, sources: Sequence[Source]
     ) -> Identifier:
-        takes, existing, modeller = read_takes(sources), self._library.find(name), self.modeller(neural)
+        takes, existing, modeller = read_takes(sources), self._library.find(name), self.modeller(networks)
         takes.require_enough(existing)
         speaker_id, name = (existing.id, existing.name) if existing else (0, clean_name(name))
         audio = [*self._library.encoded_audio(speaker_id).values(), *(take.audio for take in takes.usable)]
         newcomer = modeller.member(speaker_id, name, *modeller.build(stored_pieces(audio)).values())
-        others = [member for member in self.everyone(neural).members if member.id != speaker_id]
+        others = [member for member in self.everyone(networks).members if member.id != speaker_id]
         return Identifier(
-            Roster(modeller.background, neural, [*others, newcomer]), CosineSearch(), sensitivity
+            Roster(modeller.background, networks, [*others, newcomer]), CosineSearch(), sensitivity
         )
 
-    def _refresh(self, neural: NeuralStage | None, progress: Progress) -> None:
-        if (state := (self._library.revision(), neural)) != self._state:
+    def _refresh(self, networks: Networks, progress: Progress) -> None:
+        if (state := (self._library.revision(), networks)) != self._state:
             speakers = self._library.speakers()
-            self._roster = self._models.roster(neural, speakers, progress)
+            self._roster = self._models.roster(networks, speakers, progress)
             self._present = {speaker.id for speaker in speakers if speaker.present}
             self._state, self._made = state, {}
 
@@ -107,7 +113,7 @@ class Identifiers:
 
 @contextmanager
 def _holding(lock: "threading.RLock", progress: Progress) -> Iterator[None]:
-    while not lock.acquire(timeout=0.1):
+    while not lock.acquire(timeout=0.02):
         progress(0, 0)  # another thread is building, and this one may be cancelled meanwhile
     try:
         yield

@@ -11,9 +11,10 @@ from sid_desktop.arrays import Floats
 from sid_desktop.audio.lossless import decode
 from sid_desktop.embedding.speech import pieces_of
 from sid_desktop.engine.background import Background, read_background
-from sid_desktop.engine.fusion import NeuralStage, built_in_fusion
+from sid_desktop.engine.fusion import built_in_fusion, network_embedder
 from sid_desktop.engine.identifier import Member, Roster
 from sid_desktop.errors import SidError
+from sid_desktop.neural.networks import Networks
 from sid_desktop.parallel import parallel_map
 from sid_desktop.progress import Progress
 from sid_desktop.store.library import Library, Speaker
@@ -24,24 +25,28 @@ _Held = dict[int, tuple[int, bytes]]  # by speaker id, a model's stamp and bytes
 @dataclass(frozen=True, eq=False)
 class Modeller:
     background: Background
-    neural: NeuralStage | None
+    networks: Networks
 
     @property
     def keys(self) -> list[str]:
-        return [self.background.key, *([self.neural.fusion.key] if self.neural else [])]
+        return [self.background.key, *([built_in_fusion().key] if self.networks.speaker else [])]
 
     def build(self, pieces: Sequence[Floats], keys: Collection[str] | None = None) -> dict[str, bytes]:
         """The models by key. They are empty for someone whose imported recordings hold no speech."""
         models = dict.fromkeys(keys or self.keys, b"")
         if pieces and self.background.key in models:
             models[self.background.key] = self.background.space.voiceprint(pieces).to_bytes()
-        if pieces and self.neural and self.neural.fusion.key in models:
-            models[self.neural.fusion.key] = self.neural.neural_print(pieces).astype("<f4").tobytes()
+        if (
+            pieces
+            and (embedder := network_embedder(self.networks))
+            and (key := built_in_fusion().key) in models
+        ):
+            models[key] = embedder.speaker_embedding(pieces).astype("<f4").tobytes()
         return models
 
     def member(self, speaker_id: int, name: str, voiceprint: bytes, neural: bytes | None = None) -> Member:
-        neural_print = np.frombuffer(neural, "<f4") if neural else None
-        return Member(speaker_id, name, self.background.space.read_voiceprint(voiceprint), neural_print)
+        speaker_embedding = np.frombuffer(neural, "<f4") if neural else None
+        return Member(speaker_id, name, self.background.space.read_voiceprint(voiceprint), speaker_embedding)
 
 
 class ModelCache:
@@ -52,15 +57,15 @@ class ModelCache:
         self._background: tuple[bytes | None, Background] | None = None
         self._loaded: dict[str, _Held] = {}
 
-    def modeller(self, neural: NeuralStage | None) -> Modeller:
+    def modeller(self, networks: Networks) -> Modeller:
         data = self._library.background()
         if self._background is None or self._background[0] != data:
             self._background = data, read_background(data)
-        return Modeller(self._background[1], neural)
+        return Modeller(self._background[1], networks)
 
-    def roster(self, neural: NeuralStage | None, speakers: Sequence[Speaker], progress: Progress) -> Roster:
+    def roster(self, networks: Networks, speakers: Sequence[Speaker], progress: Progress) -> Roster:
         """Each rebuilt model is saved at once, so that a rebuild can resume."""
-        modeller = self.modeller(neural)
+        modeller = self.modeller(networks)
         ids = [speaker.id for speaker in speakers]
         unsaved = self._build_missing(modeller, ids, progress)
         self._loaded = {key: self._load(key) | unsaved[key] for key in modeller.keys}
@@ -71,7 +76,7 @@ class ModelCache:
             )
             if all(models):
                 members.append(modeller.member(speaker.id, speaker.name, *models)._replace(stamp=stamps[0]))
-        return Roster(modeller.background, neural, members)
+        return Roster(modeller.background, networks, members)
 
     def _build_missing(self, modeller: Modeller, ids: Sequence[int], progress: Progress) -> dict[str, _Held]:
         """Returns what a read-only or full disk would not take, which then lives in memory alone."""
@@ -90,7 +95,7 @@ class ModelCache:
                 except SidError:
                     unsaved[key][speaker_id] = -abs(hash(data)), data
         with suppress(SidError):
-            # Models of another background go. Neural ones stay, as that stage may be off for this run only.
+            # Models of another background go. Neural ones stay, as the network may be off for this run only.
             self._library.drop_models(keep=[*modeller.keys, built_in_fusion().key])
         return unsaved
 

@@ -15,38 +15,33 @@ from sid_desktop.audio.files import AnyPath, read_audio
 from sid_desktop.engine.advice import Quality
 from sid_desktop.engine.enroller import Enroller
 from sid_desktop.engine.enrollment import Enrollment, FolderSummary, Review, Source, speaker_folders
-from sid_desktop.engine.fallback import FallbackIdentifier
-from sid_desktop.engine.fusion import NeuralStage
 from sid_desktop.engine.identifier import Identifier
-from sid_desktop.engine.identifiers import Identifiers
+from sid_desktop.engine.identifiers import Identifiers, Setup
+from sid_desktop.engine.live import LiveIdentifiers
 from sid_desktop.engine.result import Result, Verdict
 from sid_desktop.errors import SidError
+from sid_desktop.neural.networks import Networks, chosen_networks, load_networks
 from sid_desktop.parallel import parallel_map
 from sid_desktop.paths import default_library
 from sid_desktop.progress import Progress, silent
-from sid_desktop.settings import SearchOptions, load_settings
-from sid_desktop.store.library import Library
+from sid_desktop.settings import SearchOptions, Settings, load_settings
+from sid_desktop.store.library import Library, Speaker
 
 
 class Recognizer:
     """Enrolls and identifies speakers. It is safe in any thread, and follows changes made by others."""
 
     def __init__(self, folder: AnyPath | None = None, neural: AnyPath | Literal[False] | None = None) -> None:
-        """`neural` is a model's path, False for the built-in engine alone, or None for the user's setting."""
-        self.settings = load_settings()
-        self.neural_problem: str | None = None
+        """`neural` is the networks' path, False for none of them, or None for the user's setting."""
+        self._settings = load_settings()
         self.notices: list[str] = []  # for the user, once
-        self._neural: NeuralStage | None = None
-        if neural is not None:
+        if neural is None:
+            self.use_networks(*chosen_networks(self._settings.neural_model))
+        else:
             self.use_neural(neural)
-        elif self.settings.neural_model:
-            try:
-                self.use_neural(self.settings.neural_model)
-            except SidError as error:
-                self.neural_problem = f"{error} The built-in engine works alone."
         self.library = Library(default_library() if folder is None else folder)
         self._identifiers = Identifiers(self.library)
-        self._fallback = FallbackIdentifier(self.identifier)
+        self._live = LiveIdentifiers(self.library, self._identifiers, self._setup)
 
     def __enter__(self) -> Self:
         return self
@@ -55,19 +50,31 @@ class Recognizer:
         self.close()
 
     def close(self) -> None:
-        self._fallback.close()
+        self._live.close()
         self.library.close()
 
     @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        if settings.neural_model != self._settings.neural_model:
+            self.use_networks(*chosen_networks(settings.neural_model))
+        self._settings = settings
+
+    @property
     def neural_active(self) -> bool:
-        return self._neural is not None
+        return bool(self.networks.speaker or self.networks.segmentation)
+
+    def use_networks(self, networks: Networks, problem: str | None = None) -> None:
+        self.networks, self.neural_problem = networks, problem
 
     def use_neural(self, model: AnyPath | Literal[False]) -> None:
         """A wrong file raises `SidError` and changes nothing."""
         if model is not False and not isinstance(model, str | os.PathLike):
             raise SidError(f"The neural model must be a path or False, not {model!r}.")
-        self._neural = None if model is False else NeuralStage.load(model)
-        self.neural_problem = None
+        self.use_networks(Networks() if model is False else load_networks(model))
 
     # Identification
 
@@ -77,12 +84,11 @@ class Recognizer:
 
     def identifier(self, search: SearchOptions | None = None, progress: Progress = silent) -> Identifier:
         """For the library and the settings as they are now."""
-        settings = self.settings
-        return self._identifiers.get(self._neural, search or settings.search, settings.sensitivity, progress)
+        return self._identifiers.get(self._setup(search), progress)
 
     def live_identifier(self) -> Identifier:
-        """As `identifier`, but the default search stands in while another method's index is built."""
-        return self._fallback.identifier()
+        """As `identifier`, but the last one stands in while models or an index are built."""
+        return self._live.identifier()
 
     def identify(
         self,
@@ -114,7 +120,7 @@ class Recognizer:
 
     def preview(self, name: str, sources: Sequence[Source]) -> Identifier:
         """Identifies as if the sources were enrolled. Nothing is saved, and a new speaker has the id 0."""
-        return self._identifiers.preview(self._neural, self.settings.sensitivity, name, sources)
+        return self._identifiers.preview(self.networks, self.settings.sensitivity, name, sources)
 
     def enroll(
         self, name: str, sources: Sequence[Source], add: bool = False, progress: Progress = silent
@@ -143,11 +149,21 @@ class Recognizer:
     def quality(self, speaker_id: int) -> Quality:
         return self._enroller().quality(speaker_id)
 
+    def duplicates(self) -> list[tuple[Speaker, Speaker]]:
+        """Pairs of speakers who seem to be one person, the likeliest first. Neither can be named surely."""
+        speakers = {speaker.id: speaker for speaker in self.library.speakers()}
+        pairs = self._identifiers.everyone(self.networks).duplicates()
+        return [(speakers[one], speakers[other]) for one, other in pairs if {one, other} <= speakers.keys()]
+
     def _enroller(self) -> Enroller:
-        neural = self._neural
+        networks = self.networks
         return Enroller(
-            self.library, self._identifiers.modeller(neural), partial(self._identifiers.everyone, neural)
+            self.library, self._identifiers.modeller(networks), partial(self._identifiers.everyone, networks)
         )
+
+    def _setup(self, search: SearchOptions | None = None) -> Setup:
+        settings = self.settings
+        return Setup(self.networks, search or settings.search, settings.sensitivity)
 
 
 def _override(

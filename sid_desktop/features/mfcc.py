@@ -16,6 +16,8 @@ HOP = 160
 FRAME_RATE = RATE // HOP
 FFT_SIZE = 512
 PRE_EMPHASIS = 0.975
+# Of the default filters, 60 Hz to 7.3 kHz. What lies beyond depends on the sound card and the resampler.
+VOICE_BAND = slice(2, 62)
 _LEAST_ENERGY = np.float32(1e-14)
 _WINDOW = np.hamming(FRAME).astype(np.float32)
 

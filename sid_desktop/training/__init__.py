@@ -7,10 +7,11 @@ import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio.files import AnyPath
+from sid_desktop.embedding.network import embed
 from sid_desktop.embedding.space import Encoder
 from sid_desktop.embedding.speech import Speech
 from sid_desktop.engine.background import Background
-from sid_desktop.engine.fusion import Fusion, embed
+from sid_desktop.engine.fusion import Fusion
 from sid_desktop.neural.network import Network
 from sid_desktop.parallel import parallel_map
 from sid_desktop.progress import Progress, silent
@@ -83,7 +84,7 @@ def train(
     background, fusion = Background(fit_voice_space(encoder, examples, rng), calibration), None
     if network:
         fused = fit_calibration(trials, lambda case: [case.scores, case.neural_scores], neural_rng)
-        fusion = Fusion(fit_neural_space(embeddings, neural_rng), fused, network.signature)
+        fusion = Fusion(fit_neural_space(embeddings, neural_rng), fused)
     progress(100, 100)
     return Trained(background, fusion, trials)
 

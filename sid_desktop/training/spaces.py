@@ -6,9 +6,9 @@ import numpy as np
 
 from sid_desktop.arrays import Flags, Floats
 from sid_desktop.audio.degrade import degrade
+from sid_desktop.embedding.network import NeuralSpace
 from sid_desktop.embedding.space import DegradationEstimator, Encoder, VoiceSpace, query_vectors
 from sid_desktop.embedding.speech import Speech, spread
-from sid_desktop.engine.fusion import NeuralSpace
 from sid_desktop.features.views import WIDTH
 from sid_desktop.models.compensation import class_means, fit_whitening, principal_axes, unit
 from sid_desktop.models.gmm import Gmm, fit_gmm

@@ -10,10 +10,10 @@ import soxr
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
 from sid_desktop.audio.degrade import Room, degrade
+from sid_desktop.embedding.network import NeuralSpace, embed, enrollment_embeddings
 from sid_desktop.embedding.space import VoiceSpace
 from sid_desktop.embedding.speech import SHORTEST_SECONDS, Speech
 from sid_desktop.engine.calibration import Conditions
-from sid_desktop.engine.fusion import NeuralSpace, embed, enrollment_embeddings
 from sid_desktop.engine.gallery import Gallery
 from sid_desktop.features import extract
 from sid_desktop.neural.network import Network
@@ -59,7 +59,7 @@ class Rehearsal:
         gallery = Gallery([self.space.voiceprint(pieces) for pieces in enrolled])
         if self.neural:
             network, space = self.neural
-            prints = np.array([space.neural_print(enrollment_embeddings(network, p)) for p in enrolled])
+            prints = np.array([space.speaker_embedding(enrollment_embeddings(network, p)) for p in enrolled])
         queries: list[tuple[int | None, Floats]] = [(None, _excerpt([noise], rng)) for noise in self.noises]
         for speaker, pieces in enumerate(held):
             count = QUERIES_OTHER_DAY if len(voices[speaker]) > 1 else QUERIES_SAME_DAY

@@ -1,3 +1,4 @@
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,8 @@ from sid_desktop import Recognizer, SidError
 from sid_desktop.audio import RATE
 from sid_desktop.engine.advice import TWO_VOICES
 from sid_desktop.engine.background import built_in_background
+from sid_desktop.engine.enrollment import read_takes
+from sid_desktop.engine.models import Modeller
 from sid_desktop.errors import Cancelled
 from sid_desktop.paths import RESOURCES
 from sid_desktop.search import methods
@@ -179,6 +182,41 @@ def test_an_index_that_fails_in_the_background_is_reported(recognizer, monkeypat
     assert recognizer.live_identifier().identify(other("John")).speaker == "John"
     with pytest.raises(ZeroDivisionError):
         wait_for(lambda: not recognizer.live_identifier())
+
+
+def test_listening_goes_on_while_models_are_built_but_never_names_the_deleted(recognizer, monkeypatch):
+    def named(name):
+        return recognizer.live_identifier().identify(other(name)).speaker
+
+    def slow_build(*arguments):
+        may_finish.wait(60)
+        return build(*arguments)
+
+    assert named("John") == "John"
+    may_finish, build, library = threading.Event(), Modeller.build, recognizer.library
+    library.enroll("Cori", read_takes([enrollment("Cori")]).usable)
+    monkeypatch.setattr(Modeller, "build", slow_build)
+    assert (named("John"), named("Cori")) == ("John", None)
+    library.delete(library.named("John").id)
+    library.rename(library.named("Linda").id, "Ada")
+    assert (named("John"), named("Linda")) == (None, "Ada")
+    may_finish.set()
+    wait_for(lambda: named("Cori") == "Cori")
+    assert named("John") is None
+
+
+def test_changing_the_setting_switches_the_networks(recognizer, neural_model):
+    recognizer.settings = replace(recognizer.settings, neural_model=str(neural_model))
+    assert recognizer.identify(other("John")).timings.neural > 0.001
+    recognizer.settings = replace(recognizer.settings, neural_model=None)
+    assert not recognizer.neural_active
+
+
+def test_someone_enrolled_twice_is_found(recognizer):
+    recognizer.enroll("Cori", enrollment("Cori").tolist())
+    assert recognizer.duplicates() == []
+    recognizer.enroll("Twin", [other("John").tolist()])
+    assert [{speaker.name for speaker in pair} for pair in recognizer.duplicates()] == [{"John", "Twin"}]
 
 
 def test_loose_arguments_work_or_are_refused(recognizer):

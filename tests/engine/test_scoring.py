@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sid_desktop.arrayfile import pack, unpack
 from sid_desktop.embedding.space import RESCORED_VIEWS, RESCORED_WIDTH
 from sid_desktop.embedding.speech import Speech, pieces_of
-from sid_desktop.engine.arrayfile import pack, unpack
 from sid_desktop.engine.background import RECIPE, Background, built_in_background, read_background
 from sid_desktop.engine.calibration import Conditions, probabilities
 from sid_desktop.engine.gallery import Gallery, ratio_weight
