@@ -17,7 +17,7 @@ _INVERTED = -0.5  # correlation with the strongest channel
 class Converter:
     """Converts one stream, block by block."""
 
-    def __init__(self, rate: float, channels: int) -> None:
+    def __init__(self, rate: float, channels: int, downmix: bool = True) -> None:
         if not LEAST_RATE <= rate <= MOST_RATE:
             raise SidError(
                 f"The audio claims a rate of {rate} Hz. Rates from {LEAST_RATE} to {MOST_RATE} Hz work."
@@ -25,18 +25,20 @@ class Converter:
         if not 1 <= channels <= MOST_CHANNELS:
             raise SidError(f"The audio has {channels} channels. From 1 to {MOST_CHANNELS} work.")
         self._covariance = np.zeros((channels, channels))
-        self._resampler = None if rate == RATE else soxr.ResampleStream(rate, RATE, 1)
+        self._kept = () if downmix else (channels,)
+        self._resampler = None if rate == RATE else soxr.ResampleStream(rate, RATE, *self._kept or [1])
 
     def push(self, block: NDArray) -> Floats:
-        """(n, channels) -> the samples that are ready."""
+        """(n, channels) -> the samples that are ready, shaped (n,), or (channels, n) without `downmix`."""
         floats = _as_floats(block)
-        mono = np.ascontiguousarray(floats[:, 0]) if floats.shape[1] == 1 else self._downmix(floats)
-        return self._resampler.resample_chunk(mono) if self._resampler else mono
+        if not self._kept:
+            floats = np.ascontiguousarray(floats[:, 0]) if floats.shape[1] == 1 else self._downmix(floats)
+        return (self._resampler.resample_chunk(floats) if self._resampler else floats).T
 
     def flush(self) -> Floats:
         """The last samples, once the stream has ended."""
-        nothing = np.zeros(0, np.float32)
-        return self._resampler.resample_chunk(nothing, last=True) if self._resampler else nothing
+        nothing = np.zeros((0, *self._kept), np.float32)
+        return (self._resampler.resample_chunk(nothing, last=True) if self._resampler else nothing).T
 
     def _downmix(self, block: Floats) -> Floats:
         """A plain mean would cancel inverted stereo, and bury one live channel among dead ones."""

@@ -1,37 +1,57 @@
-"""FFmpeg's decoders, confined to the one open file that they are given."""
+"""One track of a file, decoded onto the clock that a player shows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, groupby
-from typing import BinaryIO
+from operator import itemgetter
+from typing import BinaryIO, NamedTuple
 
 import av
+import numpy as np
 from av.container import InputContainer
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
+from sid_desktop.audio.containers import Part, links, open_container
 from sid_desktop.audio.convert import Converter
+from sid_desktop.audio.tracks import Track
 from sid_desktop.errors import SidError
 
 _BLOCK_VALUES = 1 << 17  # samples times channels
 _SEEK_MARGIN = 0.5  # seconds; lossy decoders need a run-up
 _LENGTH_MARGIN = 0.1  # seconds; encoders pad
+_JITTER = 0.1  # seconds by which timestamps may stray from the count of samples, as a browser's do
+_LONGEST_OVERLAP, _LONGEST_GAP = 0.5, 3600  # seconds; past these, the clock has been reset
 _TAGS = b"ID3", b"TAG", b"APETAGEX", b"LYRICSBEGIN"  # at the end of an MP3, or where two were joined
 
 
-class Decoder:
-    def __init__(self, container: InputContainer) -> None:
-        stream = container.streams.best("audio")
-        if not isinstance(stream, av.AudioStream) or stream.codec_context is None:
-            raise SidError("It has no sound track that can be decoded.")
-        self._container, self._stream = container, stream
-        self._origin = float((stream.start_time or 0) * (stream.time_base or 0))
-        self._refused, self._decoded_seconds = 0, 0.0
+class _Run(NamedTuple):
+    """Consecutive frames in one format. Files joined end to end change theirs midway."""
 
-    @property
-    def claimed_seconds(self) -> float:
-        """The header's length, or 0. Ordinary files get it wrong, so it never shows damage."""
-        return max(self._container.duration or 0, 0) / av.time_base
+    start: float
+    rate: int
+    channels: int
+    sample_format: str
+
+
+class Decoder:
+    """Reads once. Without a `number`, it takes the first track that can be decoded."""
+
+    def __init__(self, first: InputContainer, parts: list[Part], number: int | None) -> None:
+        streams = dict(enumerate(first.streams.audio, 1))
+        self.tracks = [_describe(*numbered) for numbered in streams.items() if numbered[1].codec_context]
+        self.undecodable = sorted(streams.keys() - {track.number for track in self.tracks})
+        if not self.tracks:
+            raise SidError("It has no sound track that can be decoded.")
+        choices = {track.number: track for track in self.tracks}
+        if number is not None and number not in choices:
+            raise SidError(f"It has no track {number}. It has: {'; '.join(t.label for t in self.tracks)}.")
+        self.track = self.tracks[0] if number is None else choices[number]
+        # From the header, or 0. Ordinary files get it wrong, so it never shows damage.
+        self.claimed_seconds = _duration(first) * sum(part.size for part in parts) / parts[0].size
+        self.decoded_seconds = 0.0
+        self._first, self._later = first, parts[1:]
+        self._refused = 0
 
     @property
     def lost_audio(self) -> bool:
@@ -40,63 +60,109 @@ class Decoder:
         It also refuses padding, so a file that gave the length that it claims is whole. Its flag for
         corrupt packets is no help, as the last packet of a piped WAV has it too.
         """
-        return self._refused > 0 and abs(self._decoded_seconds - self.claimed_seconds) > _LENGTH_MARGIN
+        return self._refused > 0 and abs(self.decoded_seconds - self.claimed_seconds) > _LENGTH_MARGIN
 
-    def blocks(self, start: float = 0) -> Iterator[Floats]:
-        sought = start > _SEEK_MARGIN
-        if sought:
-            self._container.seek(int((self._origin + start - _SEEK_MARGIN) * av.time_base))
-        frames = self._frames()
-        if (first := next(frames, None)) is None:
-            return
-        position = (first.time or 0) - self._origin if sought else 0
-        surplus = max(round((start - position) * RATE), 0)
-        # Files joined end to end change their format midway.
-        for (rate, channels, _), run in groupby(chain([first], frames), _format):
-            for block in _convert(run, rate, channels):
-                self._decoded_seconds += len(block) / RATE
-                if len(block) > surplus:
-                    yield block[surplus:]
-                surplus = max(surplus - len(block), 0)
+    def blocks(self, start: float = 0, downmix: bool = True) -> Iterator[Floats]:
+        """Shaped (n,), or (channels, n) without `downmix`. Silence fills the gaps in the file's clock."""
+        rows = () if downmix else (self.track.channels,)
+        position = round(start * RATE)
+        for run, placed in groupby(self._placed_frames(start), itemgetter(0)):
+            at = round(run.start * RATE)
+            for gap in range(at - position, 0, -RATE):
+                yield np.zeros((*rows, min(gap, RATE)), np.float32)
+            position = max(position, at)
+            for block in _convert((frame for _, frame in placed), run, rows):
+                fresh = block[..., position - at :]
+                at += block.shape[-1]
+                if at > position:
+                    position = at
+                    yield fresh
 
-    def _frames(self) -> Iterator[av.AudioFrame]:
+    def _placed_frames(self, start: float) -> Iterator[tuple[_Run, av.AudioFrame]]:
+        end = yield from self._place(self._first, 0, start)
+        for part in self._later:
+            try:
+                with open_container(part) as link:
+                    end = yield from self._place(link, end, start)
+            except SidError:
+                self._refused += 1
+
+    def _place(
+        self, link: InputContainer, offset: float, start: float
+    ) -> Generator[tuple[_Run, av.AudioFrame], None, float]:
+        """Each frame with its run, for a link that begins at `offset`. Returns the time at which it ends."""
+        streams, length = link.streams.audio, _duration(link)
+        if len(streams) < self.track.number or (self._later and 0 < length < start - offset):
+            return offset + length
+        origin = (link.start_time or 0) / av.time_base - offset  # the timestamp of the player's zero
+        if sought := start - offset > _SEEK_MARGIN:
+            link.seek(int((origin + start - _SEEK_MARGIN) * av.time_base))
+        run, due = None, offset
+        for frame in self._frames(link, streams[self.track.number - 1]):
+            jump = 0 if (stamp := frame.time) is None else stamp - origin - due
+            if sought and run is None:
+                due += jump
+            elif abs(jump) > _JITTER:
+                if -_LONGEST_OVERLAP < jump < _LONGEST_GAP and not 0 < length < due + jump - offset:
+                    run, due = None, due + jump
+                else:
+                    origin += jump
+            layout = frame.sample_rate, frame.layout.nb_channels, frame.format.name
+            if run is None or run[1:] != layout:
+                run = _Run(due, *layout)
+            yield run, frame
+            seconds = frame.samples / run.rate
+            due += seconds
+            self.decoded_seconds += seconds
+        return due
+
+    def _frames(self, link: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
         """Skips damaged packets, as players do, so that a file that was cut short gives what it has."""
-        good = 0
+        good = bad = 0
         try:
-            for packet in self._container.demux(self._stream):
+            for packet in link.demux(stream):
                 try:
                     frames = packet.decode()
                 except av.FFmpegError:
-                    self._refused += not bytes(packet).startswith(_TAGS)
+                    bad += not bytes(packet).startswith(_TAGS)
                 else:
                     good += len(frames)
                     yield from frames
         except (av.InvalidDataError, av.EOFError):
-            self._refused += 1
-        if self._refused > good:
+            bad += 1
+        self._refused += bad
+        if bad > good:
             raise SidError("Most of its audio is damaged.")
 
 
 @contextmanager
-def open_decoder(file: BinaryIO, format: str | None = None) -> Iterator[Decoder]:
-    # With no protocol allowed, a playlist can open neither a URL nor another file.
-    options = {"protocol_whitelist": "none"}
-    try:
-        with av.open(file, "r", format, container_options=options, metadata_errors="ignore") as container:
-            yield Decoder(container)
-    except av.FFmpegError as error:
-        raise SidError("It is not an audio or video file, or it is damaged.") from error
+def open_decoder(file: BinaryIO, format: str | None = None, track: int | None = None) -> Iterator[Decoder]:
+    parts = links(file)
+    with open_container(parts[0], format) as first:
+        yield Decoder(first, parts, track)
 
 
-def _format(frame: av.AudioFrame) -> tuple[int, int, str]:
-    return frame.sample_rate, frame.layout.nb_channels, frame.format.name
+def _describe(number: int, stream: av.AudioStream) -> Track:
+    tags = {key.lower(): text.encode(errors="ignore").decode() for key, text in stream.metadata.items()}
+    title, language = tags.get("title") or tags.get("name", ""), tags.get("language", "und")
+    channels = max(stream.codec_context.channels, 1)
+    return Track(number, title, "" if language == "und" else language, channels)
 
 
-def _convert(frames: Iterable[av.AudioFrame], rate: int, channels: int) -> Iterator[Floats]:
-    converter = Converter(rate, channels)
+def _duration(container: InputContainer) -> float:
+    return max(container.duration or 0, 0) / av.time_base
+
+
+def _convert(frames: Iterable[av.AudioFrame], run: _Run, rows: tuple[int, ...]) -> Iterator[Floats]:
+    """A run with other channels than its track began with is mixed down, and given on each of them."""
+    converter = Converter(run.rate, run.channels, downmix=rows != (run.channels,))
     # Codec frames are a few milliseconds long: FFmpeg gathers them, so that numpy sees large blocks.
-    gatherer = av.AudioResampler("flt", frame_size=_BLOCK_VALUES // channels, threads=1)
+    gatherer = av.AudioResampler("flt", frame_size=_BLOCK_VALUES // run.channels, threads=1)
+
+    def shaped(block: Floats) -> Floats:
+        return np.tile(block, (*rows, 1)) if rows and block.ndim == 1 else block
+
     for frame in chain(frames, [None]):
         for gathered in gatherer.resample(frame):
-            yield converter.push(gathered.to_ndarray().reshape(-1, channels))
-    yield converter.flush()
+            yield shaped(converter.push(gathered.to_ndarray().reshape(-1, run.channels)))
+    yield shaped(converter.flush())
