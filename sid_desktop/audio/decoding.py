@@ -39,7 +39,7 @@ class Decoder:
 
     def __init__(self, first: InputContainer, parts: list[Part], number: int | None) -> None:
         streams = dict(enumerate(first.streams.audio, 1))
-        self.tracks = [_describe(*numbered) for numbered in streams.items() if numbered[1].codec_context]
+        self.tracks = [_describe(*numbered) for numbered in streams.items() if _decodable(numbered[1])]
         self.undecodable = sorted(streams.keys() - {track.number for track in self.tracks})
         if not self.tracks:
             raise SidError("It has no sound track that can be decoded.")
@@ -142,11 +142,14 @@ def open_decoder(file: BinaryIO, format: str | None = None, track: int | None = 
         yield Decoder(first, parts, track)
 
 
+def _decodable(stream: av.AudioStream) -> bool:
+    return bool((codec := stream.codec_context) and codec.sample_rate and codec.channels)
+
+
 def _describe(number: int, stream: av.AudioStream) -> Track:
     tags = {key.lower(): text.encode(errors="ignore").decode() for key, text in stream.metadata.items()}
     title, language = tags.get("title") or tags.get("name", ""), tags.get("language", "und")
-    channels = max(stream.codec_context.channels, 1)
-    return Track(number, title, "" if language == "und" else language, channels)
+    return Track(number, title, "" if language == "und" else language, stream.codec_context.channels)
 
 
 def _duration(container: InputContainer) -> float:

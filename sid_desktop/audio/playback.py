@@ -1,7 +1,7 @@
 """Sound to the default loudspeaker."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 from typing import Any
@@ -11,7 +11,8 @@ import soxr
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE, portaudio
-from sid_desktop.audio.files import AnyPath, in_pieces, read_blocks
+from sid_desktop.audio.blocks import in_pieces
+from sid_desktop.audio.files import AnyPath, read_blocks
 from sid_desktop.errors import SidError
 
 _PIECE_SECONDS = 0.025  # how soon a stop is heeded
@@ -30,12 +31,13 @@ class Player:
     def playing(self) -> bool:
         return self._thread is not None and self._thread.is_alive()
 
-    def play(self, audio: Floats | AnyPath, start: float = 0) -> None:
+    def play(self, audio: Floats | AnyPath | Callable[[float], Iterator[Floats]], start: float = 0) -> None:
+        """Samples, a file, or a function that gives the blocks from a time on."""
         self.stop()
         if isinstance(audio, np.ndarray):
             blocks: Iterator[Floats] = iter([audio[round(start * RATE) :].astype(np.float32, copy=False)])
         else:
-            blocks = read_blocks(audio, start=start)
+            blocks = audio(start) if callable(audio) else read_blocks(audio, start=start)
         if (first := next(blocks, None)) is None:  # an unreadable file raises here, in the caller's thread
             return
         self.position = start
