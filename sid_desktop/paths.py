@@ -7,7 +7,7 @@ APP = "sid-desktop"
 _package = Path(__file__).resolve().parent
 # A wheel holds the resources inside the package, and a checkout beside it.
 RESOURCES = _package / "resources" if (_package / "resources").is_dir() else _package.parent / "resources"
-BUNDLED_MODELS = _package / "models-bundled"  # only a bundle has this folder
+BUNDLED_MODELS = _package / "networks"  # only a bundle has this folder
 
 
 def data_folder() -> Path:

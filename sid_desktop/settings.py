@@ -9,6 +9,7 @@ from typing import Any
 
 from sid_desktop.errors import SidError
 from sid_desktop.files import replacing
+from sid_desktop.languages import LANGUAGES
 from sid_desktop.paths import config_folder
 
 AUTO = "auto"
@@ -46,13 +47,18 @@ class SearchOptions:
 @dataclass(frozen=True)
 class Settings:
     sensitivity: str = "balanced"
-    neural_model: str | None = None
+    neural_model: str | None = AUTO  # AUTO for what has been downloaded, a path, or None for off
     search: SearchOptions = field(default_factory=SearchOptions)
+    words_model: str = "base"  # a size of Whisper, or a folder
+    language: str = AUTO  # of the words
 
     def __post_init__(self) -> None:
         _require_choice("sensitivity", self.sensitivity, SENSITIVITIES)
         if not isinstance(self.neural_model, str | None):
             raise SidError(f"The neural model must be a path as text, not {self.neural_model!r}.")
+        if not isinstance(self.words_model, str) or not self.words_model:
+            raise SidError(f"The model for words must be a size or a path as text, not {self.words_model!r}.")
+        _require_choice("language", self.language, (AUTO, *LANGUAGES))
 
 
 def settings_path() -> Path:

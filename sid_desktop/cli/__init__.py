@@ -18,9 +18,10 @@ def main() -> None:
     warnings.filterwarnings("ignore", r"\d+ tasks", module="joblib")  # about work that the user abandoned
     warnings.filterwarnings("ignore", "Sending large graph")  # the background model, which Dask jobs need
     try:
+        from sid_desktop.cli.patterns import expand
         from sid_desktop.cli.root import sid
 
-        sid(prog_name="sid")
+        sid(expand(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:], prog_name="sid")
     except KeyboardInterrupt:  # before the command began
         sys.exit(INTERRUPTED)
     except SystemExit as end:

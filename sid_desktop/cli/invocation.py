@@ -1,23 +1,28 @@
 """What the options before a command select. Whatever it opens is closed when the command ends."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from sid_desktop.cli.console import progress_bar, warn
+from sid_desktop.cli.console import note, progress_bar, warn
 from sid_desktop.cli.settings import changed
 from sid_desktop.errors import SidError
 from sid_desktop.quantities import people
+from sid_desktop.settings import AUTO
 from sid_desktop.store.database import refuse_library_file
 from sid_desktop.store.library import Library
 
 if TYPE_CHECKING:
     from sid_desktop.engine import Recognizer
+    from sid_desktop.transcription.transcriber import Transcriber
 
 NOBODY_YET = "Nobody is enrolled yet. Start with: sid enroll NAME FILE"
+BETTER = "Better recognition (34 MB) names far more people in real rooms. To get it: sid neural fetch"
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,11 @@ class Invocation:
 
         recognizer = click.get_current_context().with_resource(Recognizer(self.folder, self.neural))
         if recognizer.neural_problem:
-            warn(f"The neural stage is off. {recognizer.neural_problem}")
+            warn(recognizer.neural_problem)
+        elif self._could_be_better(recognizer):
+            note(BETTER)
+        click.get_current_context().call_on_close(partial(_give_notices, recognizer))
+        _give_notices(recognizer)
         return recognizer
 
     def built(self, choices: Mapping[str, Any] | None = None) -> "Recognizer":
@@ -42,6 +51,7 @@ class Invocation:
         recognizer.settings = changed(recognizer.settings, choices or {})
         with progress_bar("Building models") as progress:
             recognizer.prepare(progress)
+        _give_notices(recognizer)
         return recognizer
 
     def identifying(self, choices: Mapping[str, Any]) -> "Recognizer":
@@ -54,6 +64,11 @@ class Invocation:
             warn(f"Leaving out {people(absent)} marked absent. To undo: sid speakers present --everyone")
         return recognizer
 
+    def transcriber(self, recognizer: "Recognizer", language: str | None) -> "Transcriber":
+        from sid_desktop.transcription.transcriber import open_transcriber
+
+        return open_transcriber(recognizer.networks, recognizer.settings, language)
+
     def check_output(self, output: Path, force: bool) -> None:
         """Called before the work that would fill the file."""
         refuse_library_file(self.folder, output)
@@ -61,3 +76,14 @@ class Invocation:
             raise SidError(f"{output} exists. Choose another file, or replace it with --force.")
         if not output.parent.is_dir():
             raise SidError(f"Cannot write {output}: there is no folder {output.parent}.")
+
+    def _could_be_better(self, recognizer: "Recognizer") -> bool:
+        """For someone who has not chosen. In a script it is said only while the library is empty."""
+        undecided = self.neural is None and recognizer.settings.neural_model == AUTO
+        watched = sys.stderr.isatty() or not recognizer.library.speakers()
+        return undecided and not recognizer.neural_active and watched
+
+
+def _give_notices(recognizer: "Recognizer") -> None:
+    while recognizer.notices:
+        warn(recognizer.notices.pop(0))

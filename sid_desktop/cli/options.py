@@ -44,3 +44,8 @@ turn_options = together(
     click.option("--output", "-o", type=FILE, help="Write this file instead of printing."),
     force_option,
 )
+
+words_options = together(
+    click.option("--words", is_flag=True, help="Also transcribe what is said. See: sid words"),
+    click.option("--language", metavar="CODE|auto", help="The language of the words, such as en or de."),
+)

@@ -17,6 +17,7 @@ from sid_desktop.cli import (
     settings,
     speakers,
     timeline,
+    words,
 )
 from sid_desktop.cli.console import note, readable
 from sid_desktop.cli.invocation import Invocation
@@ -47,7 +48,11 @@ class Root(click.Group):
     metavar="DIR",
     help="The library's folder, in place of the one in your data folder.",
 )
-@click.option("--neural", metavar="MODEL.onnx|off", help="Use this neural model, or none, for this run.")
+@click.option(
+    "--neural",
+    metavar="FOLDER|MODEL.onnx|off",
+    help="Use these models of Better recognition, or none, for this run.",
+)
 @click.option("--dask", metavar="ADDRESS", help="Run bulk work on the Dask scheduler at this address.")
 @click.version_option(package_name=APP)
 @click.pass_context
@@ -75,5 +80,6 @@ for command in (
     neural.neural,
     settings.settings,
     speakers.speakers,
+    words.words,
 ):
     sid.add_command(command)

@@ -10,6 +10,7 @@ from sid_desktop.cli.console import note, say_json, say_table
 from sid_desktop.cli.options import json_option, together
 from sid_desktop.settings import (
     ADAPTATIONS,
+    AUTO,
     DISTANCES,
     METHODS,
     SENSITIVITIES,
@@ -18,8 +19,6 @@ from sid_desktop.settings import (
     save_settings,
     settings_path,
 )
-
-AUTO = "auto"
 
 
 def _count_or_auto(text: str) -> int | str:
@@ -63,12 +62,15 @@ def changed(settings: Settings, choices: Mapping[str, Any]) -> Settings:
 
 @click.command()
 @tuning_options
-@click.option("--reset", is_flag=True, help="Return to the defaults first, with the neural stage off.")
+@click.option("--language", metavar="CODE|auto", help="The language of the words, such as en or de.")
+@click.option("--reset", is_flag=True, help="Return to the defaults first.")
 @json_option
-def settings(reset: bool, as_json: bool, **choices: Any) -> None:
+def settings(language: str | None, reset: bool, as_json: bool, **choices: Any) -> None:
     """Show or change the settings that the app and sid share."""
     current = changed(Settings() if reset else load_settings(), choices)
-    if reset or any(value is not None for value in choices.values()):
+    if language is not None:
+        current = replace(current, language=language.lower())
+    if reset or language or any(value is not None for value in choices.values()):
         save_settings(current)
         note(f"Saved in {settings_path()}")
     if as_json:
@@ -77,4 +79,5 @@ def settings(reset: bool, as_json: bool, **choices: Any) -> None:
         search = [
             (name.replace("_", "-"), str(value or AUTO)) for name, value in asdict(current.search).items()
         ]
-        say_table([("sensitivity", current.sensitivity), *search, ("neural", current.neural_model or "off")])
+        models = [("neural", current.neural_model or "off"), ("words", current.words_model)]
+        say_table([("sensitivity", current.sensitivity), *search, *models, ("language", current.language)])

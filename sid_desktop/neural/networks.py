@@ -28,6 +28,11 @@ class Networks:
     segmentation: SegmentationNetwork | None = None
     whisper: Path | None = None  # a folder, which `transcription` loads when words are asked for
 
+    @property
+    def recognising(self) -> bool:
+        """Whether any part of Better recognition is on."""
+        return bool(self.speaker or self.segmentation)
+
 
 def load_networks(path: str | os.PathLike[str]) -> Networks:
     """Those in a folder, or a lone speaker model. Any that cannot be used raises `SidError`."""
@@ -41,7 +46,7 @@ def chosen_networks(setting: str | None) -> tuple[Networks, str | None]:
     """
     if setting is None:
         return Networks(), None
-    places = [_files_in(models_folder()), _files_in(BUNDLED_MODELS)]
+    places = [kept_files()]
     loaded, problems = dict[str, Any](), list[str]()
     if setting != AUTO:
         try:
@@ -56,6 +61,11 @@ def chosen_networks(setting: str | None) -> tuple[Networks, str | None]:
     return Networks(**loaded), " ".join(
         [*dict.fromkeys(problems), "Going on without it."]
     ) if problems else None
+
+
+def kept_files() -> dict[str, Path]:
+    """By kind. A download comes before a bundle's copy, so that it can mend a damaged one."""
+    return _files_in(BUNDLED_MODELS) | _files_in(models_folder())
 
 
 def _files_at(path: Path) -> dict[str, Path]:

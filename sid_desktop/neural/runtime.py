@@ -19,7 +19,7 @@ def runtime_installed() -> bool:
 
 def open_session(path: Path, what: str) -> Any:
     """`what` names the network that was expected, for the errors."""
-    onnxruntime = _import_runtime()
+    onnxruntime = import_runtime()
     if not path.is_file():
         raise SidError(f"There is no {what} at {path}.")
     if path.stat().st_size > MOST_BYTES:
@@ -47,7 +47,7 @@ def import_failure(error: Exception, library: str, not_installed: str) -> SidErr
     return SidError(f"{library} is installed, but cannot be loaded: {str(error).rstrip('. ')}.{cure}")
 
 
-def _import_runtime() -> ModuleType:
+def import_runtime() -> ModuleType:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import; it reports home by default
     try:
         import onnxruntime

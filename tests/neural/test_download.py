@@ -5,10 +5,22 @@ import pytest
 from sid_desktop import SidError
 from sid_desktop.errors import Cancelled
 from sid_desktop.neural import download
-from sid_desktop.neural.download import download_model, model_path
+from sid_desktop.neural.catalogue import RECOGNITION
+from sid_desktop.neural.switch import download_networks
+from sid_desktop.paths import models_folder
+from sid_desktop.progress import silent
 from tests.hub import local_hub
 
 MODEL = random.Random(0).randbytes(500_000)
+
+
+def model_path():
+    return models_folder() / "speaker.onnx"
+
+
+def download_model(progress=silent):
+    download_networks(models_folder(), ["speaker"], progress)
+    return model_path()
 
 
 @pytest.fixture
@@ -21,7 +33,8 @@ def test_the_pinned_file_arrives_once_with_progress(hub):
     steps = []
     assert download_model(lambda *step: steps.append(step)).read_bytes() == MODEL
     assert len(steps) > 2 and steps == sorted(steps) and steps[-1] == (len(MODEL), len(MODEL))
-    assert hub.requests[0][0] == f"/{download.REPOSITORY}/resolve/{download.REVISION}/{download.FILE_NAME}"
+    pin = RECOGNITION["speaker"]
+    assert hub.requests[0][0] == f"/{pin.repository}/resolve/{pin.revision}/{pin.name}"
     hub.requests.clear()
     assert download_model() == model_path() and not hub.requests
 
@@ -50,7 +63,7 @@ def test_a_damaged_copy_is_fetched_again(hub):
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
-        ({"status": 403}, "answered 403"),
+        ({"body": None}, "answered 403"),
         ({"body": MODEL[::-1]}, "checksum"),
         ({"body": MODEL * 20}, "checksum"),
         ({"body": MODEL[:1000], "missing_bytes": 9}, "Cannot download"),
@@ -60,8 +73,9 @@ def test_a_damaged_copy_is_fetched_again(hub):
 )
 def test_a_failure_says_why_and_leaves_nothing(hub, monkeypatch, fault, message):
     vars(hub).update(fault)
+    hub.files["speaker"] = hub.body
     if hub.stalls:
-        monkeypatch.setattr(download, "TIMEOUT_SECONDS", 0.5)
+        monkeypatch.setattr(download, "STALL_SECONDS", 0.5)
     received = []
     with pytest.raises(SidError, match=message):
         download_model(lambda done, total: received.append(done))
@@ -76,3 +90,17 @@ def test_cancelling_leaves_nothing(hub):
     with pytest.raises(Cancelled):
         download_model(cancel)
     assert not list(model_path().parent.iterdir())
+
+
+def test_a_refusal_of_one_network_does_not_keep_the_other_away(hub):
+    with pytest.raises(SidError, match=r"all of Better recognition.*403.*pyannote"):
+        download_networks(models_folder(), ["segmentation", "speaker"])
+    assert list(models_folder().iterdir()) == [model_path()]
+
+
+def test_a_hub_that_stalls_is_waited_for_only_once(hub, monkeypatch):
+    monkeypatch.setattr(download, "STALL_SECONDS", 0.2)
+    hub.missing_bytes, hub.stalls = 9, True
+    with pytest.raises(SidError, match="timed out"):
+        download_networks(models_folder(), ["speaker", "segmentation"])
+    assert not any("pyannote" in path for path, _ in hub.requests)

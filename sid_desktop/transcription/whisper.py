@@ -1,0 +1,26 @@
+"""faster-whisper, which is slow to import."""
+
+from typing import Any
+
+import numpy as np
+from faster_whisper import WhisperModel
+
+from sid_desktop.arrays import Floats
+
+
+class Whisper(WhisperModel):
+    """Remembers what it last encoded, so that detecting a passage's language costs next to nothing."""
+
+    _last: tuple[Floats, Any] | None = None
+
+    def encode(self, features: Floats) -> Any:
+        if self._last is None or not np.array_equal(self._last[0], features):
+            self._last = features, super().encode(features)
+        return self._last[1]
+
+    def language_probabilities(self, samples: Floats) -> dict[str, float]:
+        features = self.feature_extractor(samples)[..., :-1]  # `transcribe` leaves out the last frame too
+        return dict(self.detect_language(features=features)[2])
+
+    def forget(self) -> None:
+        self._last = None

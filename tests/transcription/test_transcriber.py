@@ -1,0 +1,40 @@
+import pytest
+
+from sid_desktop import SidError
+from sid_desktop.audio import RATE
+from sid_desktop.audio.files import read_audio
+from sid_desktop.languages import LANGUAGES
+from sid_desktop.neural.networks import Networks
+from sid_desktop.settings import Settings
+from sid_desktop.transcription.passage import Passage, Piece
+from sid_desktop.transcription.transcriber import open_transcriber
+from sid_desktop.transcription.words import text_of
+
+faster_whisper = pytest.importorskip("faster_whisper")
+
+
+def test_real_speech_gets_its_words_and_times_from_one_encoding(networks_folder, corpus, monkeypatch):
+    encode, encodings = faster_whisper.WhisperModel.encode, []
+    monkeypatch.setattr(
+        faster_whisper.WhisperModel, "encode", lambda *args: encodings.append(1) or encode(*args)
+    )
+    transcriber = open_transcriber(Networks(whisper=networks_folder / "whisper"), Settings())
+    faint = read_audio(corpus / "transcripts/0.opus", 0.8, 7) / 100
+    words = transcriber.transcribe(Passage((Piece(100 * RATE, faint),)))
+    assert "should answer the bell" in text_of(words).lower() and len(encodings) == 1
+    assert 100 <= words[0].start < 101 and 105 < words[-1].end <= 106.2
+
+
+def test_without_a_model_it_says_how_to_get_one():
+    with pytest.raises(SidError, match="sid words fetch"):
+        open_transcriber(Networks(), Settings())
+
+
+def test_a_wrong_language_is_refused_before_the_model_loads(tmp_path):
+    with pytest.raises(SidError, match="'english'"):
+        open_transcriber(Networks(whisper=tmp_path), Settings(), "English")
+
+
+def test_the_listed_languages_are_whispers():
+    assert set(faster_whisper.tokenizer._LANGUAGE_CODES) - set(LANGUAGES) == {"yue"}  # only large-v3 has it
+    assert set(LANGUAGES) <= set(faster_whisper.tokenizer._LANGUAGE_CODES)
