@@ -1,7 +1,8 @@
 """Bulk work on all cores, or on a Dask cluster."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from itertools import islice
 from typing import TypeVar
@@ -16,6 +17,24 @@ Outcome = TypeVar("Outcome")
 
 JOBS_PER_WORKER = 6
 _on_cluster = ContextVar("on_cluster", default=False)
+_limit, _limit_users, _limit_lock = ExitStack(), 0, threading.Lock()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """The limit is the whole process's, so the first user sets it and the last one lifts it."""
+    global _limit_users
+    with _limit_lock:
+        if not _limit_users:
+            _limit.enter_context(threadpool_limits(1, "blas"))
+        _limit_users += 1
+    try:
+        yield
+    finally:
+        with _limit_lock:
+            _limit_users -= 1
+            if not _limit_users:
+                _limit.close()
 
 
 def parallel_map(
@@ -38,7 +57,7 @@ def _spread(function: Callable[[Item], Outcome], items: Iterable[Item]) -> Itera
     # Threads suffice, as decoding and matrix work release the GIL, and they also run in a frozen app.
     with Parallel(n_jobs=-1, backend=None if _on_cluster.get() else "threading") as run:
         while batch := list(islice(jobs, JOBS_PER_WORKER * effective_n_jobs(-1))):
-            with threadpool_limits(1):
+            with one_blas_thread():
                 outcomes = run(batch)
             yield from outcomes
 

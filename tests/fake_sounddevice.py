@@ -22,8 +22,11 @@ class FakeDevice:
     rate: int = 48000
     channels: int = 2
     formats: set | None = None  # the (rate, channels) that open; by default, only the native one
+    host: str = "Fake"
     busy: bool = False
+    error: int | None = None  # the code with which it refuses to open
     hiss: float = 1e-4  # 0 gives exact zeros, as a refused permission does
+    inputs: slice = field(default_factory=lambda: slice(None))  # the channels that hear the speech
     overflow: bool = False  # flags the next block
     waiting: deque = field(default_factory=deque)
     refrain: np.ndarray | None = None  # heard whenever nothing is waiting
@@ -38,6 +41,7 @@ class FakeSounddevice:
         self.speed = 10  # times real time
         self.streams = []  # the open ones
         self.opened = 0
+        self.failing_starts = 0  # so many of PortAudio's next starts fail
         self.loudspeaker = True
         self.played = []  # blocks that were sent to the loudspeaker
         self._initialize()
@@ -52,15 +56,34 @@ class FakeSounddevice:
         (device or self.microphone).refrain = np.asarray(samples, np.float32)
 
     def _initialize(self):
+        if self.failing_starts:
+            self.failing_starts -= 1
+            raise PortAudioError("Error initializing PortAudio: Unanticipated host error", -9999)
         self._listed = list(self.plugged)  # as in PortAudio, the list is fixed until the next call
 
     def _terminate(self):
         assert not self.streams, "PortAudio was restarted under an open stream"
+        self._check_running()
+        self._listed = None
 
-    def query_hostapis(self, index):
-        return {"name": "Fake"}
+    def _exit_handler(self):
+        pass
+
+    def _check_running(self):
+        if self._listed is None:
+            raise PortAudioError("PortAudio not initialized", -10000)
+
+    @property
+    def _hosts(self):
+        return [listed.host for listed in self._listed]
+
+    def query_hostapis(self):
+        """There is one for each device, of which only the first of each name is used."""
+        self._check_running()
+        return [{"name": name, "default_input_device": self._hosts.index(name)} for name in self._hosts]
 
     def query_devices(self, device=None, kind=None):
+        self._check_running()
         if kind == "output":
             if not self.loudspeaker:
                 raise PortAudioError("Error querying device -1")
@@ -69,7 +92,7 @@ class FakeSounddevice:
             {
                 "name": listed.name,
                 "index": index,
-                "hostapi": 0,
+                "hostapi": self._hosts.index(listed.host),
                 "max_input_channels": listed.channels,
                 "default_samplerate": float(listed.rate),
             }
@@ -84,6 +107,8 @@ class FakeSounddevice:
         chosen = self._listed[device]
         if chosen.busy or chosen not in self.plugged:
             raise PortAudioError("Error opening InputStream: Device unavailable", -9985)
+        if chosen.error:
+            raise PortAudioError("Error opening InputStream: Unanticipated host error", chosen.error)
         if (samplerate, channels) not in (chosen.formats or {(chosen.rate, chosen.channels)}):
             raise PortAudioError("Error opening InputStream: Invalid sample rate", -9997)
         rng, speech = np.random.default_rng(0), np.zeros(0, np.float32)
@@ -97,7 +122,7 @@ class FakeSounddevice:
             while len(speech) < blocksize and chosen.waiting:
                 speech = np.concatenate([speech, soxr.resample(chosen.waiting.popleft(), RATE, samplerate)])
             block = chosen.hiss * rng.standard_normal((blocksize, 1), np.float32).repeat(channels, axis=1)
-            block[: len(speech)] += speech[:blocksize, None]
+            block[: len(speech), chosen.inputs] += speech[:blocksize, None]
             speech = speech[blocksize:]
             overflow, chosen.overflow = chosen.overflow, False
             callback(block, blocksize, None, SimpleNamespace(input_overflow=overflow))

@@ -1,36 +1,41 @@
-"""Live audio, from a microphone or a file, behind one interface."""
+"""Live audio, from a microphone, the computer's own sound or a file, behind one interface."""
 
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from enum import StrEnum
 
-from sid_desktop.arrays import Floats
-from sid_desktop.audio import RATE
-from sid_desktop.audio.capture import WATCHDOG_SECONDS, Capture, MicrophoneFault
-from sid_desktop.audio.files import AnyPath, in_pieces, join, read_blocks
+from sid_desktop.audio import RATE, clock
+from sid_desktop.audio.blocks import in_pieces, join
+from sid_desktop.audio.call import Call
+from sid_desktop.audio.capture import WATCHDOG_SECONDS, Asleep, Capture, MicrophoneCapture
+from sid_desktop.audio.chunk import CHUNK_SECONDS, Chunk, Source
+from sid_desktop.audio.files import AnyPath, read_channels
+from sid_desktop.audio.loopback import open_loopback
+from sid_desktop.audio.muting import ONLY_ZEROS, MuteDetector
 from sid_desktop.audio.playback import Player
+from sid_desktop.audio.portaudio import DeviceFault
 from sid_desktop.errors import SidError
 
-CHUNK_SECONDS = 0.1
 RETRY_SECONDS = 1.0
 START_SECONDS = 5.0
-ZEROS_AT_FIRST_SECONDS = 1.5
-ZEROS_LATER_SECONDS = 10  # headsets and call software give exact zeros in every pause
-ONLY_ZEROS = "The microphone gives only silence. Check that it is not muted, and that this app may use it."
 
 
-class Chunk(NamedTuple):
-    samples: Floats
-    dropped: float = 0  # seconds before the samples that were lost because the reader was late
-    absent: float = 0  # seconds before the samples in which there was no device
-    problem: str | None = None
+class Hear(StrEnum):
+    MICROPHONE = "microphone"
+    COMPUTER = "computer"
+    BOTH = "both"
 
 
-class Source(Protocol):
-    def chunks(self) -> Generator[Chunk, None, None]:
-        """About ten chunks a second, whether or not there is sound. Closing it frees the device."""
+def choose_source(kind: Hear | str, microphone: str | None = None) -> Source:
+    match Hear(kind):
+        case Hear.MICROPHONE:
+            return Microphone(microphone)
+        case Hear.COMPUTER:
+            return ComputerSound()
+        case Hear.BOTH:
+            return Call(Microphone(microphone), ComputerSound())
 
 
 @dataclass(frozen=True)
@@ -40,26 +45,53 @@ class Microphone:
     label: str | None = None
 
     def chunks(self) -> Generator[Chunk, None, None]:
-        previous = time.monotonic()
-        with closing(self._keep_trying()) as events:
-            for event in events:
-                now = time.monotonic()
-                yield (
-                    Chunk(join([]), absent=now - previous, problem=event) if isinstance(event, str) else event
-                )
-                previous = now
+        detector = MuteDetector()
+        with closing(_keep_capturing(lambda: MicrophoneCapture(self.label))) as chunks:
+            for chunk in chunks:
+                if not len(chunk.samples):
+                    detector = MuteDetector()  # another device may come next
+                elif detector.is_muted(chunk.samples):
+                    chunk = chunk._replace(problem=ONLY_ZEROS, deaf=True)
+                yield chunk
 
-    def _keep_trying(self) -> Generator[Chunk | str, None, None]:
-        """Audio, or the reason why there is none."""
-        while True:
-            try:
-                with closing(Capture(self.label)) as capture:
-                    yield from _await_start(capture)
-                    yield from _watch_for_zeros(capture)
-            except MicrophoneFault as fault:
-                for _ in range(round(RETRY_SECONDS / CHUNK_SECONDS)):
-                    yield str(fault)
-                    time.sleep(CHUNK_SECONDS)
+
+@dataclass(frozen=True)
+class ComputerSound:
+    """What the default loudspeaker plays. Like a microphone, it never ends."""
+
+    def chunks(self) -> Generator[Chunk, None, None]:
+        return _keep_capturing(open_loopback)
+
+
+def _keep_capturing(open_capture: Callable[[], Capture]) -> Generator[Chunk, None, None]:
+    """The time without a device is measured from the arrival of the last sound to that of the next."""
+    accounted, away = clock.now(), False
+    with closing(_sound_or_faults(open_capture)) as events:
+        for event in events:
+            chunk = (
+                Chunk(join([]), problem=event, deaf=True, arrived=clock.now())
+                if isinstance(event, str)
+                else event
+            )
+            if away or isinstance(event, str):
+                chunk = chunk._replace(absent=max(chunk.arrived - accounted - len(chunk.samples) / RATE, 0))
+            accounted, away = chunk.arrived, isinstance(event, str)
+            yield chunk
+
+
+def _sound_or_faults(open_capture: Callable[[], Capture]) -> Generator[Chunk | str, None, None]:
+    while True:
+        try:
+            with closing(open_capture()) as capture:
+                yield from _await_start(capture)
+                while True:
+                    yield capture.read(CHUNK_SECONDS)
+        except Asleep as fault:
+            yield str(fault)
+        except DeviceFault as fault:
+            for _ in range(round(RETRY_SECONDS / CHUNK_SECONDS)):
+                yield str(fault)
+                time.sleep(CHUNK_SECONDS)
 
 
 def _await_start(capture: Capture) -> Iterator[str]:
@@ -68,16 +100,7 @@ def _await_start(capture: Capture) -> Iterator[str]:
         if capture.started.wait(CHUNK_SECONDS):
             return
         if tick * CHUNK_SECONDS >= WATCHDOG_SECONDS:
-            yield "The microphone has not started yet."
-
-
-def _watch_for_zeros(capture: Capture) -> Iterator[Chunk]:
-    """A refused permission gives no error on macOS, only exact zeros."""
-    patience = ZEROS_AT_FIRST_SECONDS
-    while True:
-        samples, dropped = capture.read(CHUNK_SECONDS)
-        patience = ZEROS_LATER_SECONDS if samples.any() else patience - CHUNK_SECONDS
-        yield Chunk(samples, dropped, problem=ONLY_ZEROS if patience <= 0 else None)
+            yield f"{capture.subject} has not started yet."
 
 
 @dataclass
@@ -92,11 +115,11 @@ class Switchable:
             with closing((current := self.source).chunks()) as chunks:
                 for chunk in chunks:
                     if left is not None:
-                        gap, left = time.monotonic() - left - len(chunk.samples) / RATE, None
+                        gap, left = clock.now() - left - len(chunk.samples) / RATE, None
                         chunk = chunk._replace(absent=max(gap, chunk.absent))
                     yield chunk
                     if self.source is not current:
-                        left = time.monotonic()
+                        left = clock.now()
                         break
                 else:
                     return
@@ -109,6 +132,7 @@ class FileSource:
     path: AnyPath
     audible: bool = False
     speed: float = 1
+    warn: Callable[[str], object] | None = None
 
     def chunks(self) -> Generator[Chunk, None, None]:
         player, problem = Player(), None
@@ -119,9 +143,10 @@ class FileSource:
             problem = f"Playing without sound. {error}"
         try:
             due = time.monotonic()
-            for samples in in_pieces(read_blocks(self.path), CHUNK_SECONDS):
-                due += len(samples) / RATE / self.speed
-                time.sleep(max(due - time.monotonic(), 0))
-                yield Chunk(samples, problem=problem)
+            for rows in in_pieces(read_channels(self.path, warn=self.warn), CHUNK_SECONDS):
+                due += rows.shape[1] / RATE / self.speed
+                if (early := due - time.monotonic()) > 0:
+                    time.sleep(early)
+                yield Chunk(rows.sum(axis=0), problem=problem, separate=rows if len(rows) > 1 else None)
         finally:
             player.stop()

@@ -1,28 +1,23 @@
 """Who speaks now."""
 
-from collections.abc import Iterable
-from itertools import takewhile
+from contextlib import ExitStack, closing
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from sid_desktop.cli.console import note, progress_bar, say, say_json, say_table, warn
-from sid_desktop.cli.identify import in_words
+from sid_desktop.cli.console import note, progress_bar, say_json, say_table, warn
 from sid_desktop.cli.interruption import stop_requests
 from sid_desktop.cli.invocation import Invocation
-from sid_desktop.cli.options import FILE, json_option
+from sid_desktop.cli.options import FILE, json_option, words_options
+from sid_desktop.cli.printer import Printer
 from sid_desktop.cli.settings import tuning_options
-from sid_desktop.cli.turns import say_talk_time
 from sid_desktop.errors import SidError
-from sid_desktop.quantities import clock, length
 from sid_desktop.store.meetings import Meetings
 
 if TYPE_CHECKING:
     from sid_desktop.live.listener import Listener
-    from sid_desktop.live.snapshot import Snapshot
-
-LAG_WARNING_SECONDS = 5
 
 
 @click.command()
@@ -43,36 +38,69 @@ def devices(as_json: bool) -> None:
 
 @click.command()
 @json_option
+@click.option(
+    "--hear",
+    type=click.Choice(["microphone", "computer", "both"]),
+    help="The microphone, which is the default; this computer's sound; or both, for a call.",
+)
 @click.option("--device", metavar="NAME", help="A name from `sid devices`, or a part of one.")
+@click.option("--from", "file", type=FILE, help="Listen to a file instead, as fast as it goes.")
+@click.option("--speakers", type=click.IntRange(1), metavar="N", help="How many people speak, if you know.")
+@words_options
 @click.option("--log", "title", metavar="TITLE", help="Keep the turns in the library, as a meeting.")
 @click.option("--record", type=FILE, metavar="FILE.flac", help="Save the audio too, in this new file.")
+@click.option(
+    "--break-after",
+    type=click.FloatRange(0, min_open=True),
+    metavar="MINUTES",
+    help="Close the meeting after so long a silence. The next speech opens another.",
+)
 @tuning_options
 @click.pass_obj
 def listen(
     invocation: Invocation,
     as_json: bool,
+    hear: str | None,
     device: str | None,
+    file: Path | None,
+    speakers: int | None,
+    words: bool,
+    language: str | None,
     title: str | None,
     record: Path | None,
+    break_after: float | None,
     **choices: Any,
 ) -> None:
-    """Say who speaks into the microphone, until Ctrl-C.
+    """Say who speaks, until Ctrl-C.
 
     Nothing is saved without --log or --record.
     """
-    from sid_desktop.audio.sources import Microphone
+    from sid_desktop.audio.sources import FileSource, Hear, choose_source
     from sid_desktop.live.listener import Listener
 
+    if file and (hear or device):
+        raise click.UsageError("--from takes the place of --hear and --device.")
+    if device and hear == Hear.COMPUTER:
+        raise click.UsageError("--device chooses a microphone, which --hear computer does not use.")
     recognizer = invocation.identifying(choices)
+    transcriber = invocation.transcriber(recognizer, language) if words or language else None
     meetings = Meetings(recognizer.library)
     log = None if title is None else meetings.begin(title)
     try:
-        listener = Listener(recognizer.live_identifier, Microphone(device), log)
+        source = (
+            FileSource(file, speed=inf, warn=warn) if file else choose_source(hear or Hear.MICROPHONE, device)
+        )
+        identifier = recognizer.identifier if file else recognizer.live_identifier
+        listener = Listener(
+            identifier, source, log, speakers=speakers, break_seconds=break_after and 60 * break_after
+        )
+        listener.transcribe_with(transcriber)
         if record:
             listener.record_to(record)
             note(f"Recording to {record}")
-        note("Listening. Press Ctrl-C to stop.")
-        _follow(listener, as_json)
+        if not file:
+            note("Listening. Press Ctrl-C to stop.")
+        _follow(listener, Printer(as_json, transcriber is not None), replay=file is not None)
     finally:
         if log and meetings.turns(log.id):
             note(f"Saved as meeting {log.id}. To see it: sid meetings export {log.id}")
@@ -97,34 +125,17 @@ def demo(invocation: Invocation, as_json: bool, mute: bool, speed: int) -> None:
         recognizer = click.get_current_context().with_resource(demo_recognizer(progress, invocation.neural))
     note(f"{' and '.join(ENROLLED)} are enrolled, and talk with a stranger. Press Ctrl-C to stop.")
     source = FileSource(CONVERSATION, audible=not mute and speed == 1, speed=speed)
-    _follow(Listener(recognizer.identifier, source), as_json)
+    _follow(Listener(recognizer.identifier, source), Printer(as_json))
 
 
-def _follow(listener: "Listener", as_json: bool) -> None:
-    with stop_requests() as requests, listener:  # raising could break into the listener's locks
-        _show(takewhile(lambda _: not requests, listener.updates()), as_json)
-    last = listener.snapshot()
-    if not as_json:
-        say_talk_time(last.turns)
-    if last.problem:
-        raise SidError(last.problem)
-
-
-def _show(snapshots: Iterable["Snapshot"], as_json: bool) -> None:
-    shown = problem = None
-    dropped, next_lag_warning = 0.0, 0.0
-    for snapshot in snapshots:
-        if snapshot.ended:
-            return
-        result = snapshot.result
-        if as_json:
-            say_json({"time": round(snapshot.time, 2), **result.as_json()})
-        elif result.verdict in ("known", "unknown") and shown != (result.verdict, result.speaker):
-            shown = result.verdict, result.speaker
-            say(f"{clock(snapshot.time):>7}  {in_words(result)}")
-        if snapshot.problem != problem:
-            problem = snapshot.problem
-            note(f"Warning: {problem}" if problem else "Listening again.")
-        if snapshot.dropped_seconds > dropped and snapshot.time >= next_lag_warning:
-            dropped, next_lag_warning = snapshot.dropped_seconds, snapshot.time + LAG_WARNING_SECONDS
-            warn(f"The computer is too busy: {length(dropped)} of audio has been dropped so far.")
+def _follow(listener: "Listener", printer: Printer, replay: bool = False) -> None:
+    with stop_requests() as requests, ExitStack() as running:  # raising could break into the listener's locks
+        snapshots = (
+            running.enter_context(closing(listener.replay()))
+            if replay
+            else running.enter_context(listener).updates()
+        )
+        for snapshot in snapshots:
+            if requests:
+                listener.stop(wait=False)
+            printer.show(snapshot)

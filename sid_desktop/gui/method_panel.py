@@ -16,7 +16,7 @@ from sid_desktop.gui.widgets.buttons import icon_button
 from sid_desktop.gui.widgets.layout import STRETCH, caption_card, column, frame, row, scrolling
 from sid_desktop.gui.widgets.text import Label, Line, Paragraph
 from sid_desktop.gui.workspace import Workspace
-from sid_desktop.live.race import Race, race
+from sid_desktop.live.search_timing import SearchTimes, time_search
 from sid_desktop.quantities import people
 
 ROWS = 5
@@ -92,9 +92,11 @@ class MethodPanel(QDockWidget):
     def _race(self) -> None:
         if self._voice:
             load, self._voice = self._voice(RACE_SECONDS), None
-            self._racing.run(lambda _: race(self._workspace.recognizer, load()), self._show_race, ignore)
+            self._racing.run(
+                lambda _: time_search(self._workspace.recognizer, load()), self._show_race, ignore
+            )
 
-    def _show_race(self, outcome: Race | None) -> None:
+    def _show_race(self, outcome: SearchTimes | None) -> None:
         if outcome:
             self.speed_up.setText(f"{outcome.full / outcome.chosen:.1f}×")
             self.race.setText(

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
-from sid_desktop.audio.files import join
+from sid_desktop.audio.blocks import join
+from sid_desktop.audio.chunk import CHUNK_SECONDS, Chunk, Source
 from sid_desktop.audio.levels import SILENCE_DB, level_db
-from sid_desktop.audio.sources import CHUNK_SECONDS, Chunk, Source
 from sid_desktop.features import Frames, FrontEnd
 from sid_desktop.live.failure import explain
 from sid_desktop.live.soundcheck import CHECKED_SECONDS, find_flaw

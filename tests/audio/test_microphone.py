@@ -2,17 +2,19 @@ import builtins
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing
 from itertools import islice
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from sid_desktop import SidError
-from sid_desktop.audio import RATE, capture, sources
-from sid_desktop.audio.devices import find_device, input_devices
-from sid_desktop.audio.files import join
+from sid_desktop.audio import RATE, capture, clock, muting, portaudio, sources
+from sid_desktop.audio.blocks import join
+from sid_desktop.audio.devices import WASAPI, find_device, input_devices, microphone_is_open
 from sid_desktop.audio.sources import Microphone, Switchable
 from tests.fake_sounddevice import FakeDevice, FakeInputStream
 from tests.waiting import wait_for
@@ -44,6 +46,8 @@ def pitch(samples):
     [
         FakeDevice(rate=44100, channels=1),
         FakeDevice(rate=96000, channels=8),
+        FakeDevice("Desk (hw:1,0)", channels=32, host="ALSA", hiss=0, inputs=slice(20, 21)),
+        FakeDevice("pulse", channels=32, host="ALSA", formats={(48000, 2), (48000, 32)}, inputs=slice(2)),
         FakeDevice(rate=44100, channels=32, formats={(44100, 2)}),
         FakeDevice(rate=44100, channels=2, formats={(48000, 2)}),
         FakeDevice(rate=44100, channels=2, formats={(16000, 1)}),
@@ -65,12 +69,21 @@ def test_nothing_is_opened_before_it_is_asked_for(fake_audio):
     assert not fake_audio.opened
 
 
+def test_it_is_known_whether_any_microphone_is_open(fake_audio):
+    with closing(Microphone().chunks()) as one, closing(Microphone().chunks()) as other:
+        assert not microphone_is_open()
+        next(one), next(other)
+        one.close()
+        assert microphone_is_open()
+    assert not microphone_is_open()
+
+
 @pytest.mark.parametrize(
     ("fault", "cure", "message"),
     [
         ({"busy": True}, {"busy": False}, "busy"),
         ({"formats": {(7, 7)}}, {"formats": None}, "refuses every format"),
-        ({"hiss": 0}, {"hiss": 1e-4}, "only silence"),
+        ({"host": WASAPI, "error": -9999}, {"error": None}, "Privacy"),
     ],
 )
 def test_a_fault_is_told_within_two_seconds_and_passes(fault, cure, message, fake_audio):
@@ -81,11 +94,87 @@ def test_a_fault_is_told_within_two_seconds_and_passes(fault, cure, message, fak
         first(chunks, is_healthy)
 
 
-def test_zeros_in_a_pause_are_no_fault(fake_audio):
+def seconds_until_muted(*before):
+    detector = muting.MuteDetector()
+    assert not any(detector.is_muted(chunk) for part in before for chunk in part.reshape(-1, RATE // 10))
+    return next(count for count in range(1, 9999) if detector.is_muted(np.zeros(RATE // 10))) / 10
+
+
+def test_a_gate_is_no_fault_but_a_muted_microphone_is():
+    hiss, pause = 1e-4 * np.random.default_rng(0).standard_normal(4 * RATE), np.zeros(8 * RATE)
+    talk = np.tile(TONE * np.linspace(0, 1, RATE), 5)
+    assert seconds_until_muted() == 10
+    assert seconds_until_muted(talk, hiss, talk) == 2
+    assert seconds_until_muted(pause, talk, np.tile(pause, 10), talk) == 120
+    assert seconds_until_muted(hiss, pause[:RATE], talk, pause, talk) == 120
+
+
+def test_a_microphone_that_gives_only_zeros_is_reported(fake_audio):
     fake_audio.microphone.hiss = 0
-    fake_audio.play(TONE)
     with closing(Microphone().chunks()) as chunks:
-        assert not any(chunk.problem for chunk in islice(chunks, 60))
+        assert "only silence" in first(chunks, lambda chunk: chunk.deaf, within=110).problem
+        fake_audio.microphone.hiss = 1e-4
+        first(chunks, is_healthy)
+
+
+def test_a_failed_start_of_portaudio_passes(fake_audio):
+    fake_audio.failing_starts = 2
+    with closing(Microphone().chunks()) as chunks:
+        assert "sound system" in next(chunks).problem
+        first(chunks, is_healthy)
+    fake_audio.failing_starts = 1
+    with pytest.raises(SidError, match="sound system"):
+        input_devices(refresh=True)
+    assert len(input_devices()) == 1
+
+
+def test_a_stream_that_hangs_as_it_closes_holds_nothing_up(fake_audio, monkeypatch):
+    released, close = threading.Event(), FakeInputStream.close
+    with monkeypatch.context() as patch:
+        patch.setattr(portaudio, "CLOSE_SECONDS", 0.1)
+        patch.setattr(FakeInputStream, "close", lambda stream: released.wait(60) and close(stream))
+        with closing(Microphone().chunks()) as chunks:
+            next(chunks)
+    with closing(Microphone().chunks()) as chunks:
+        first(chunks, is_healthy)
+        assert len(fake_audio.streams) == 2
+    released.set()
+    wait_for(lambda: not portaudio._open_streams)
+
+
+def test_on_windows_each_thread_that_opens_a_device_has_com(fake_audio, monkeypatch):
+    threads = []
+    ole32 = SimpleNamespace(CoInitializeEx=lambda *_: threads.append(threading.current_thread()))
+    monkeypatch.setattr(portaudio, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(portaudio, "ctypes", SimpleNamespace(windll=SimpleNamespace(ole32=ole32)))
+    (opener := threading.Thread(target=input_devices, args=[True])).start()
+    opener.join()
+    assert threads == [opener]
+
+
+def test_on_windows_each_microphone_is_listed_once_and_found_by_its_older_labels(fake_audio):
+    name, hosts = (
+        "Microphone (Realtek High Definition Audio)",
+        ["Windows DirectSound", WASAPI, "Windows WDM-KS"],
+    )
+    fake_audio.plugged = [FakeDevice(name[:31], host="MME"), *(FakeDevice(name, host=host) for host in hosts)]
+    (device,) = input_devices(refresh=True)
+    assert (device.label, device.default) == (f"{name} ({WASAPI})", True)
+    assert find_device([device], f"{name[:31]} (MME)") is device
+
+
+@pytest.mark.parametrize("survives", [True, False])
+def test_the_time_that_the_computer_slept_is_counted(survives, fake_audio, monkeypatch):
+    fake_audio.speed = 1
+    with closing(Microphone().chunks()) as chunks:
+        seen = [next(chunks)]
+        if not survives:
+            fake_audio.plugged = [FakeDevice()]
+        monkeypatch.setattr(clock, "now", lambda awake=clock.now: awake() + 3600)
+        while sum(chunk.absent for chunk in seen) < 3600 or not is_healthy(seen[-1]):
+            seen.append(next(chunks))
+    counted = sum(chunk.absent + len(chunk.samples) / RATE for chunk in seen[1:])
+    assert counted == pytest.approx(seen[-1].arrived - seen[0].arrived, abs=0.3)
 
 
 def test_an_absent_microphone_is_awaited(fake_audio):
@@ -168,6 +257,7 @@ def test_a_device_is_found_by_its_label_or_a_part_of_it(fake_audio):
     fake_audio.plugged = [FakeDevice("Big USB"), FakeDevice("USB")]
     devices = input_devices(refresh=True)
     assert [find_device(devices, name) for name in ["big", "USB (Fake)", "other"]] == [*devices, None]
+    assert find_device(devices[:1], "USB (Fake)") is None  # remembered, and absent
 
 
 def test_missing_portaudio_says_what_to_install(monkeypatch):

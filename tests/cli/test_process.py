@@ -106,7 +106,7 @@ def listen_until_john(virtual_mic, stop, *options):
     process = start("listen", "--json", *options, first=HEEDING_CTRL_C)
     try:
         first = json.loads(process.stdout.readline())
-        assert set(first) == {"time", "verdict", "speaker", "candidates", "speech_seconds"}
+        assert set(first) == {"time", "verdict", "speaker", "speaking", "candidates", "speech_seconds"}
         wait_for(virtual_mic.is_open)
         virtual_mic.play(np.tile(read_audio(OTHER["John"]), 4))
         while (update := json.loads(process.stdout.readline()))["speaker"] != "John":
@@ -126,8 +126,9 @@ def test_listening_saves_nothing_unasked(enrolled, virtual_mic, tmp_path):
     assert files() == before
 
 
-def test_listening_logs_and_records_when_asked_even_if_it_is_terminated(enrolled, virtual_mic):
-    listen_until_john(virtual_mic, signal.SIGTERM, "--log", "Weekly", "--record", "weekly.flac")
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP"])
+def test_listening_logs_and_records_when_asked_even_if_it_is_ended(ending, enrolled, virtual_mic):
+    listen_until_john(virtual_mic, signal.Signals[ending], "--log", "Weekly", "--record", "weekly.flac")
     assert "John" in sid("meetings", "export", 1).stdout
     assert abs(read_audio("weekly.flac")).max() > 0.05
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, Qt
 from sid_desktop import Recognizer
 from sid_desktop.audio import capture
 from sid_desktop.gui.app import configure, open_window
-from sid_desktop.live import hearing
+from sid_desktop.live import features
 from tests.gui.user import User, enrollment_file
 
 LIVE_THREADS = {"identification", "features", "recorder", "playback"}
@@ -36,7 +36,7 @@ def collection_in_the_gui_thread(app):
 def fake_audio(fake_audio, monkeypatch):
     """It runs faster than real time, so the app may fall that much further behind before it drops sound."""
     monkeypatch.setattr(capture, "QUEUE_SECONDS", fake_audio.speed * capture.QUEUE_SECONDS)
-    monkeypatch.setattr(hearing, "BACKLOG_SECONDS", fake_audio.speed * hearing.BACKLOG_SECONDS)
+    monkeypatch.setattr(features, "BACKLOG_SECONDS", fake_audio.speed * features.BACKLOG_SECONDS)
     return fake_audio
 
 

@@ -3,7 +3,6 @@ import resource
 import subprocess
 import sys
 import threading
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -12,14 +11,16 @@ import psutil
 import pytest
 
 from sid_desktop import SidError
-from sid_desktop.audio import RATE, sources
-from sid_desktop.audio.files import in_pieces, read_audio
-from sid_desktop.audio.sources import Chunk, Microphone
-from sid_desktop.live import recent
+from sid_desktop.audio import RATE, recent, sources
+from sid_desktop.audio.blocks import in_pieces
+from sid_desktop.audio.chunk import Chunk
+from sid_desktop.audio.files import read_audio
+from sid_desktop.audio.sources import Microphone
 from sid_desktop.live.demo import CONVERSATION, DEMO, ENROLLED, demo_recognizer
-from sid_desktop.live.hearing import BACKLOG_SECONDS
+from sid_desktop.live.features import BACKLOG_SECONDS
 from sid_desktop.live.listener import Listener
 from sid_desktop.live.snapshot import State
+from sid_desktop.store.turn import Word
 from tests.waiting import wait_for
 
 
@@ -34,37 +35,30 @@ def speech():
     return {name: read_audio(DEMO / "other" / f"{name}.opus") for name in ENROLLED}
 
 
-class Lockstep:
-    """A source that gives each chunk once the one before is published, so that no run depends on timing."""
+class Replay:
+    """Each part is samples or a chunk. No run depends on timing."""
 
-    def __init__(self, identifier, *parts, log=None):
+    def __init__(self, identifier, *parts, **options):
         self.parts, self.snapshots = parts, []
-        self.listener = Listener(identifier, self, log)
+        self.listener = Listener(identifier, self, **options)
 
     def chunks(self):
-        updates = self.listener.updates()
-        next(updates)
         for part in self.parts:
-            for chunk in [part] if isinstance(part, Chunk) else map(Chunk, in_pieces([part], 0.1)):
-                before = self.listener.snapshot()
-                yield chunk
-                self.snapshots.append(next(seen for seen in updates if seen is not before))
+            yield from [part] if isinstance(part, Chunk) else map(Chunk, in_pieces([part], 0.1))
 
     def run(self):
-        with self.listener:
-            return list(self.listener.updates())[-1]
+        *self.snapshots, last = self.listener.replay()
+        return last
 
 
-@dataclass
 class Log:
-    turns: list
-    refusals: int = 0
+    def __init__(self, started=None):
+        self.started, self.turns, self.words, self.sounds, self.finished = started, [], [], [], []
+        self.problem = None
+        self.add, self.add_words, self.finish = self.turns.append, self.words.extend, self.finished.append
 
-    def add(self, turn):
-        self.refusals -= 1
-        if self.refusals >= 0:
-            raise SidError("The disk is full.")
-        self.turns.append(turn)
+    def set_sound(self, *sound):
+        self.sounds.append(sound)
 
 
 def hush(seconds):
@@ -80,8 +74,8 @@ def names(turns):
 
 
 def test_the_demo_names_its_two_people_and_not_its_stranger(recognizer):
-    log = Log([])
-    run = Lockstep(recognizer.identifier, read_audio(CONVERSATION), hush(4), log=log)
+    log = Log()
+    run = Replay(recognizer.identifier, read_audio(CONVERSATION), hush(4), log=log)
     last = run.run()
     right = []
     for turn in json.loads((DEMO / "conversation.json").read_text()):
@@ -94,7 +88,8 @@ def test_the_demo_names_its_two_people_and_not_its_stranger(recognizer):
     assert len(run.snapshots) == pytest.approx(10 * last.time, abs=2)  # ten a second, in silence too
     assert run.snapshots[-1].result.verdict == "no_speech"
     assert (last.state, last.dropped_seconds, last.problem) == (State.FINISHED, 0, None)
-    assert log.turns == list(last.turns)
+    assert log.turns == list(run.snapshots[-1].turns)
+    assert log.finished == [last.meeting.timeline]
     assert names(last.turns) == list(ENROLLED)
 
 
@@ -107,8 +102,8 @@ def test_the_demo_leaves_nothing_behind(user_folders):
 
 def test_stopping_logs_the_turn_in_progress(recognizer, speech, fake_audio):
     fake_audio.play(np.tile(speech["John"], 5))
-    with Listener(recognizer.identifier, Microphone(), log := Log([])) as listener:
-        heard = until(listener, lambda s: s.result.speaker == "John" and s.current and s.speaking)
+    with Listener(recognizer.identifier, Microphone(), log := Log()) as listener:
+        heard = until(listener, lambda s: s.result.speaker == "John" and s.speaking_turns and s.speaking)
     assert heard.level_db > -70
     assert names(log.turns) == ["John"]
     assert listener.snapshot().state is State.FINISHED
@@ -116,7 +111,7 @@ def test_stopping_logs_the_turn_in_progress(recognizer, speech, fake_audio):
 
 def test_lost_audio_is_counted_and_keeps_the_clock_true(recognizer, speech):
     gaps = Chunk(hush(0), absent=20, problem="Unplugged"), Chunk(hush(0.1), dropped=3)
-    run = Lockstep(recognizer.identifier, speech["John"][: 5 * RATE], *gaps, speech["Linda"][: 5 * RATE])
+    run = Replay(recognizer.identifier, speech["John"][: 5 * RATE], *gaps, speech["Linda"][: 5 * RATE])
     last = run.run()
     waiting = run.snapshots[50]
     assert (waiting.state, waiting.problem, waiting.result.speaker) == (State.WAITING, "Unplugged", None)
@@ -183,24 +178,109 @@ def test_an_error_in_the_worker_reaches_the_snapshot(error, calls, recognizer, s
     assert str(error) in failed.problem
 
 
-def test_an_error_in_the_source_reaches_the_snapshot(recognizer, tmp_path):
-    with Listener(recognizer.identifier, sources.FileSource(tmp_path / "gone.wav")) as listener:
-        failed = until(listener, lambda s: s.ended)
-    assert failed.state is State.FAILED
-    assert "gone.wav" in failed.problem
+def test_an_error_in_the_source_ends_the_documented_loop_with_its_cause(recognizer, tmp_path):
+    with (
+        Listener(recognizer.identifier, sources.FileSource(tmp_path / "gone.wav"), log := Log()) as listener,
+        pytest.raises(SidError, match=r"gone\.wav"),
+    ):
+        list(listener.updates())
+    assert listener.snapshot().state is State.FAILED
+    assert len(log.finished) == 1
 
 
-def test_a_log_that_fails_for_a_while_is_reported_and_loses_nothing(recognizer, speech):
-    log = Log([], refusals=1)
-    run = Lockstep(recognizer.identifier, speech["John"], hush(4), speech["Linda"], log=log)
+def test_a_log_that_has_to_wait_holds_up_no_update(recognizer, speech):
+    log, released = Log(), threading.Event()
+    log.add = lambda turn: released.wait(60) and log.turns.append(turn)
+    run = Replay(recognizer.identifier, speech["John"][: 4 * RATE], hush(4), speech["Linda"], log=log)
+    snapshots = run.listener.replay()
+    assert any(snapshot.result.speaker == "Linda" and snapshot.turns for snapshot in snapshots)
+    assert not log.turns
+    released.set()
+    run.listener.stop()
+    list(snapshots)
+    assert names(log.turns) == ["John", "Linda"]
+
+
+def test_a_problem_of_the_log_is_shown_while_it_lasts(recognizer):
+    snapshots = Replay(recognizer.identifier, hush(1), log=(log := Log())).listener.replay()
+    log.problem = "The disk is full."
+    assert (next(snapshots).problem, next(snapshots).deaf) == (log.problem, False)
+    log.problem = None
+    assert not any(snapshot.problem for snapshot in snapshots)
+
+
+@pytest.mark.parametrize(
+    "lull", [hush(9), Chunk(hush(0), absent=7200, problem="Asleep")], ids=["silence", "sleep"]
+)
+def test_a_long_silence_closes_the_meeting_and_the_next_speech_opens_one(lull, recognizer, speech, tmp_path):
+    logs, john, linda = [Log()], speech["John"][: 5 * RATE], speech["Linda"][: 5 * RATE]
+
+    def next_log(started):
+        logs.append(Log(started))
+        return logs[-1]
+
+    parts = john, lull, hush(3), linda
+    run = Replay(recognizer.identifier, *parts, log=logs[0], next_log=next_log, break_seconds=6)
+    run.listener.record_to(tmp_path / "first.flac")
     last = run.run()
-    assert any("disk is full" in (snapshot.problem or "") for snapshot in run.snapshots)
-    assert (log.turns, last.problem) == (list(last.turns), None)
+    between = [snapshot for snapshot in run.snapshots if snapshot.between_meetings]
+    assert {(names(s.turns)[0], s.recording, s.meeting.log) for s in between} == {("John", False, logs[0])}
+    assert [(names(log.turns), len(log.finished)) for log in logs] == [(["John"], 1), (["Linda"], 1)]
+    assert (last.meeting.log, last.meeting.started, logs[1].sounds) == (logs[1], logs[1].started, [])
+    assert 5 <= last.time < 7.2
+    assert last.turns[0].start == pytest.approx(last.time - 5, abs=0.5)
+    assert np.array_equal(run.listener.recent_audio(last.time - 5, last.time), linda)
+
+
+class Counting:
+    """Hears a word in the middle of each second of speech."""
+
+    def transcribe(self, passage):
+        return passage.place([Word(at + 0.4, at + 0.6, "word") for at in range(len(passage) // RATE)])
+
+
+def test_words_reach_the_captions_the_turns_and_the_log(recognizer, speech):
+    run = Replay(
+        recognizer.identifier,
+        speech["John"][: 5 * RATE],
+        hush(3),
+        speech["Linda"][: 5 * RATE],
+        log=(log := Log()),
+    )
+    run.listener.transcribe_with(Counting())
+    last = run.run()
+    assert len(log.words) >= 8
+    for turns in (last.turns, last.captions):
+        assert [word for turn in turns for word in turn.words] == log.words
+        assert {(turn.name, word.start > 7) for turn in turns for word in turn.words} == {
+            ("John", False),
+            ("Linda", True),
+        }
+
+
+def test_a_stuck_transcriber_says_so_and_holds_up_no_name(recognizer, speech, fake_audio):
+    released = threading.Event()
+
+    class Stuck(Counting):
+        def transcribe(self, passage):
+            released.wait(60)
+            return super().transcribe(passage)
+
+    fake_audio.keep_playing(speech["John"])
+    with Listener(recognizer.identifier, Microphone()) as listener:
+        listener.transcribe_with(Stuck())
+        until(listener, lambda s: s.captions_behind)
+        fake_audio.keep_playing(speech["Linda"])
+        until(listener, lambda s: s.result.speaker == "Linda")
+        listener.transcribe_with(None)
+        until(listener, lambda s: not s.captions_behind)
+        released.set()
+        until(listener, lambda s: any(turn.words for turn in s.captions))
 
 
 def test_recent_audio_is_held_for_its_stated_time_only(recognizer, speech, monkeypatch):
     monkeypatch.setattr(recent, "RECENT_SECONDS", 5)
-    run = Lockstep(recognizer.identifier, speech["John"][: 10 * RATE])
+    run = Replay(recognizer.identifier, speech["John"][: 10 * RATE])
     run.run()
     assert np.array_equal(run.listener.recent_audio(6.25, 8.5), speech["John"][100_000:136_000])
     assert len(run.listener.recent_audio(0, 7)) / RATE == pytest.approx(2, abs=0.1)
@@ -214,15 +294,15 @@ def test_listening_writes_no_audio():
         import psutil
         from sid_desktop.live.demo import demo_recognizer
         from tests.demo_voices import other
-        from tests.live.test_listener import Lockstep, names
+        from tests.live.test_listener import Replay, names
 
         def written():  # to any file at all, even one that is deleted again
             return psutil.Process().io_counters().write_chars
 
         with demo_recognizer() as recognizer:
-            Lockstep(recognizer.identifier, other("John")).run()  # late imports may write their caches
+            Replay(recognizer.identifier, other("John")).run()  # late imports may write their caches
             before = written()
-            turns = Lockstep(recognizer.identifier, other("Linda")).run().turns
+            turns = Replay(recognizer.identifier, other("Linda")).run().turns
             print(*names(turns), written() - before)"""
     output = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2], text=True)
     assert output.split() == ["Linda", "0"]
@@ -230,10 +310,12 @@ def test_listening_writes_no_audio():
 
 def test_a_recording_is_explicit_private_and_true_in_time(recognizer, speech, tmp_path):
     path, said = tmp_path / "meeting.flac", speech["John"][: 2 * RATE]
-    run = Lockstep(recognizer.identifier, said, Chunk(hush(0), absent=2.5), said)
+    run = Replay(recognizer.identifier, hush(1), said, Chunk(hush(0), absent=2.5), said, log=(log := Log()))
+    snapshots = run.listener.replay()
+    assert not any(snapshot.recording for snapshot in islice(snapshots, 10))
     run.listener.record_to(path)
-    assert not run.run().recording
-    assert all(snapshot.recording for snapshot in run.snapshots)
+    assert [snapshot.recording for snapshot in snapshots] == [True] * 41 + [False]
+    assert log.sounds == [(path, 1)]
     np.testing.assert_allclose(read_audio(path), np.concatenate([said, hush(2.5), said]), atol=1e-4)
     assert path.stat().st_mode & 0o077 == 0
 
@@ -248,7 +330,7 @@ def test_a_recording_never_replaces_a_file(recognizer, tmp_path):
 
 
 def test_a_full_disk_ends_the_recording_but_not_the_listening(recognizer, speech, tmp_path):
-    run = Lockstep(recognizer.identifier, speech["John"])
+    run = Replay(recognizer.identifier, speech["John"])
     run.listener.record_to(tmp_path / "meeting.flac")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, limits[1]))
@@ -264,9 +346,10 @@ def test_a_full_disk_ends_the_recording_but_not_the_listening(recognizer, speech
 
 def test_a_recording_survives_a_crash(tmp_path):
     script = (
-        "import os, sys; from sid_desktop.live.tape import Tape\n"
+        "import os, sys; from sid_desktop.audio.recording import AudioRecorder\n"
         "from sid_desktop.audio.files import read_audio\n"
-        "tape = Tape(); tape.start(sys.argv[1]); tape.write(read_audio(sys.argv[2], end=5), 0); os._exit(0)"
+        "recorder = AudioRecorder(); recorder.start(sys.argv[1])\n"
+        "recorder.write(read_audio(sys.argv[2], end=5), 0); os._exit(0)"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path / "meeting.flac", CONVERSATION], check=True)
     assert len(read_audio(tmp_path / "meeting.flac")) > 4.5 * RATE

@@ -4,6 +4,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from sid_desktop.arrays import Floats
+from sid_desktop.audio import recording
 from sid_desktop.audio.sources import Source, Switchable
 from sid_desktop.gui.charts.timeline import Strip
 from sid_desktop.gui.listening import Listening
@@ -17,7 +18,6 @@ from sid_desktop.gui.widgets.layout import PAGE_MARGIN, card, column, row
 from sid_desktop.gui.widgets.level_meter import LevelMeter
 from sid_desktop.gui.wording import Headline
 from sid_desktop.gui.workspace import Workspace
-from sid_desktop.live import tape
 from sid_desktop.live.snapshot import Snapshot, State
 
 WAITING = Headline("Waiting…", "No sound is coming in")
@@ -96,5 +96,5 @@ class ListenPage(QWidget):
         if self.listening.snapshot.recording:
             self.listening.record_to(None)
         else:
-            name = self.log.conversation.title + tape.SUFFIX
+            name = self.log.conversation.title + recording.SUFFIX
             choose_target(self, "Save the sound, if everyone agrees", name, self.listening.record_to)

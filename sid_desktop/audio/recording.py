@@ -3,6 +3,7 @@
 import os
 import threading
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import numpy as np
 
@@ -13,13 +14,17 @@ from sid_desktop.audio.lossless import FlacWriter
 from sid_desktop.errors import SidError
 
 SUFFIX = ".flac"
+LONGEST_GAP_SECONDS = 600
 
 
-class Tape:
+class AudioRecorder:
     """Writes nothing until it is started. A failed write ends the recording, and never the listening."""
 
     def __init__(self) -> None:
         self.problem: str | None = None
+        self.began: tuple[Path, int] | None = None  # the file, and the position of its first sample
+        self._path = Path()
+        self._position: int | None = None  # of the next sample
         self._writer: FlacWriter | None = None
         self._open = ExitStack()
         self._lock = threading.RLock()
@@ -31,7 +36,7 @@ class Tape:
     def start(self, path: AnyPath) -> None:
         with self._lock:
             self.stop()
-            self.problem = None
+            self.problem, self._path, self._position = None, Path(path).absolute(), None
             try:
                 file = self._open.enter_context(open(path, "xb", buffering=0, opener=_owner_only))  # noqa: SIM115
                 self._writer = FlacWriter(file)
@@ -42,14 +47,24 @@ class Tape:
                 self.stop()
                 raise SidError(f"Cannot record to {path}: {error.strerror}.") from error
 
-    def write(self, samples: Floats, gap: int) -> None:
-        """Silence stands in for the `gap` of lost samples, so that times in the file stay true."""
+    def write(self, samples: Floats, position: int) -> None:
+        """Silence stands in for samples that were lost before `position`, so that times stay true."""
         with self._lock:
+            if not self._writer or not len(samples):
+                return
+            if self._position is None:
+                self.began, self._position = (self._path, position), position
+            gap, self._position = position - self._position, position + len(samples)
+            if gap > LONGEST_GAP_SECONDS * RATE:
+                self.problem = (
+                    "The recording ended when listening was interrupted. What came before is saved."
+                )
+                self.stop()
+                return
             try:
-                if self._writer:
-                    for left in range(gap, 0, -RATE):
-                        self._writer.write(np.zeros(min(left, RATE), np.float32))
-                    self._writer.write(samples)
+                for left in range(gap, 0, -RATE):
+                    self._writer.write(np.zeros(min(left, RATE), np.float32))
+                self._writer.write(samples)
             except OSError as error:
                 self.problem = f"The recording stopped: {error.strerror}. What came before is saved."
                 self.stop()

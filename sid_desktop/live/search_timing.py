@@ -8,22 +8,25 @@ from sid_desktop.embedding.speech import SHORTEST_SECONDS, Speech
 from sid_desktop.engine import Recognizer
 from sid_desktop.features import extract
 
-HEATS = 7  # the best one counts, since other threads disturb the rest
+REPEATS = 7  # the best one counts, since other threads disturb the rest
 
 
-class Race(NamedTuple):
+class SearchTimes(NamedTuple):
     chosen: float  # seconds
     full: float
 
 
-def race(recognizer: Recognizer, samples: Floats | None) -> Race | None:
+def time_search(recognizer: Recognizer, samples: Floats | None) -> SearchTimes | None:
     """None if there is no speech to search for. The neural network takes part in neither."""
     if samples is None or (frames := extract(samples)).speech_seconds < SHORTEST_SECONDS:
         return None
     speech, full = Speech.of(frames), replace(recognizer.settings.search, method="full")
-    runners = recognizer.identifier(), recognizer.identifier(full)
-    heats = [
-        [runner.decide(runner.score(speech, neural=False)).timings.search for runner in runners]
-        for _ in range(HEATS)
+    identifiers = recognizer.identifier(), recognizer.identifier(full)
+    times = [
+        [
+            identifier.decide(identifier.score(speech, neural=False)).timings.search
+            for identifier in identifiers
+        ]
+        for _ in range(REPEATS)
     ]
-    return Race(*map(min, zip(*heats, strict=True)))
+    return SearchTimes(*map(min, zip(*times, strict=True)))
