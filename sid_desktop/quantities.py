@@ -22,3 +22,10 @@ def count(number: int, one: str, many: str = "") -> str:
 
 def people(number: int) -> str:
     return count(number, "person", "people")
+
+
+def time_left(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if seconds < 60:
+        return "less than a minute left"
+    return f"about {count(minutes, 'minute') if minutes < 100 else count(round(minutes / 60), 'hour')} left"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sid_desktop.errors import SidError
+from sid_desktop.progress import Progress
 from sid_desktop.store import schema
 
 FILE_NAME = "library.sqlite"
@@ -24,6 +25,17 @@ _PROBLEMS = {
     sqlite3.SQLITE_NOTADB: _DAMAGED,
     sqlite3.SQLITE_READONLY: "cannot be changed, because it is read-only or has been moved",
 }
+_UNWRITABLE = {sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY}
+# Without `fullfsync`, macOS leaves a commit in the drive's cache, where a power cut loses it.
+_SETTINGS = ("foreign_keys = ON", "secure_delete = ON", "temp_store = MEMORY", "fullfsync = ON")
+
+
+class Damaged(SidError):
+    """The file is not a sound library."""
+
+
+class Unwritable(SidError):
+    """The library's disk is full or read-only."""
 
 
 def refuse_library_file(folder: Path, destination: Path) -> None:
@@ -36,19 +48,24 @@ class Database:
     """Safe in any thread. It uses a rollback journal rather than a write-ahead log, so that it can be read
     on a full or read-only disk and no log keeps what has been deleted."""
 
-    def __init__(self, folder: Path) -> None:
-        self.path = folder.absolute() / FILE_NAME
-        self._create_file()
+    def __init__(self, path: Path, read_only: bool = False) -> None:
+        self.path = path.absolute()
+        self._refusal = f"The library {self.path} is open for reading only." if read_only else None
+        if not read_only:
+            self._create_file()
         # Two connections, so that a writer who waits for another process holds up no reader.
         self._reading, self._writing = threading.Lock(), threading.Lock()
+        address = self.path.as_uri() + "?mode=ro" if read_only else str(self.path)
         with self._explaining():
-            self._reader, self._writer = self._connect(), self._connect()
+            self._reader, self._writer = _connect(address), _connect(address)
         try:
-            self._check_format()
+            if self._format() < schema.FORMAT_VERSION:
+                self._upgrade()
         except BaseException:
             self.close()
             raise
-        self._keep_private()
+        if not read_only:
+            self._keep_private()
 
     def rows(self, query: str, *parameters: object) -> list[Any]:
         with self._reading:
@@ -60,9 +77,23 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Everything done in the block is on disk when it ends, or nothing is."""
+        if self._refusal:
+            raise Unwritable(self._refusal)
         with self._writing, self._explaining(), self._writer:
             self._writer.execute("BEGIN IMMEDIATE")
             yield self._writer
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sqlite3.Connection]:
+        """All that is read in the block is of one moment."""
+        with self._reading, self._explaining(), self._reader:
+            self._reader.execute("BEGIN")
+            yield self._reader
+
+    def copy_to(self, copy: sqlite3.Connection, progress: Progress) -> None:
+        """Errors are SQLite's own, since they may be the copy's."""
+        with self._reading:
+            self._reader.backup(copy, pages=2048, progress=lambda _, left, all: progress(all - left, all))
 
     def close(self) -> None:
         with self._writing, self._reading:
@@ -80,32 +111,40 @@ class Database:
         except OSError as error:
             raise SidError(f"Cannot open a library in {self.path.parent}: {error.strerror}.") from error
 
-    def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-        for setting in ("foreign_keys = ON", "secure_delete = ON", "temp_store = MEMORY"):
-            connection.execute(f"PRAGMA {setting}")
-        return connection
-
-    def _check_format(self) -> None:
+    def _format(self) -> int:
+        """0 for an empty file."""
+        [(pages, application, version)] = self.rows(
+            "SELECT * FROM pragma_page_count, pragma_application_id, pragma_user_version"
+        )
         # SQLite also reports a file of one byte as empty.
-        if self.rows("PRAGMA page_count") == [(0,)] and self.path.stat().st_size != 1:
-            self._create_tables()
-        [(application,)], [(version,)] = self.rows("PRAGMA application_id"), self.rows("PRAGMA user_version")
+        if not pages and self.path.stat().st_size != 1 and not self._refusal:
+            return 0
         if application != schema.APPLICATION_ID or version < 1:
-            raise SidError(f"The library {self.path} {_DAMAGED}.")
+            raise Damaged(f"The library {self.path} {_DAMAGED}.")
         if version > schema.FORMAT_VERSION:
             raise SidError(
                 f"The library {self.path} is from a newer release (format {version}; this release reads "
                 f"format {schema.FORMAT_VERSION}). It was left as it is: update sid-desktop to open it."
             )
+        return version
 
-    def _create_tables(self) -> None:
+    def _upgrade(self) -> None:
+        """Where the file takes no writes, a copy in memory is upgraded, so that it can still be read."""
+        if not self._refusal:
+            try:
+                with self._explaining():
+                    _migrate(self._writer)
+                return
+            except Unwritable as error:
+                if not self._format():
+                    raise
+                self._refusal = str(error)
         with self._explaining():
-            self._writer.execute(f"PRAGMA page_size = {schema.PAGE_BYTES}")
-        with self.transaction() as sql:
-            if not sql.execute("SELECT 1 FROM sqlite_master").fetchone():  # another process may have won
-                for statement in schema.STATEMENTS:
-                    sql.execute(statement)
+            copy = _connect(":memory:")
+            self._reader.backup(copy)
+            self._reader.close()
+            self._reader = copy
+            _migrate(copy)
 
     def _keep_private(self) -> None:
         """A folder that also holds other things is the user's own, and keeps its permissions."""
@@ -125,4 +164,24 @@ class Database:
     def _explained(self, error: sqlite3.Error) -> SidError:
         primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         problem = _PROBLEMS.get(primary_code, f"cannot be used: {str(error).rstrip('.')}")
-        return SidError(f"The library {self.path} {problem}.")
+        kind = Damaged if problem == _DAMAGED else Unwritable if primary_code in _UNWRITABLE else SidError
+        return kind(f"The library {self.path} {problem}.")
+
+
+def _connect(address: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        address, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+    )
+    for setting in _SETTINGS:
+        connection.execute(f"PRAGMA {setting}")
+    return connection
+
+
+def _migrate(sql: sqlite3.Connection) -> None:
+    sql.execute(f"PRAGMA page_size = {schema.PAGE_BYTES}")
+    with sql:
+        sql.execute("BEGIN IMMEDIATE")
+        [version] = sql.execute("PRAGMA user_version").fetchone()  # another process may have been first
+        for number, statements in enumerate(schema.MIGRATIONS[version:], version + 1):
+            for statement in (*statements, f"PRAGMA user_version = {number}"):
+                sql.execute(statement)

@@ -18,6 +18,7 @@ from sid_desktop.audio.lossless import decode
 from sid_desktop.errors import SidError
 from sid_desktop.files import replacing
 from sid_desktop.progress import Progress, silent
+from sid_desktop.store.colours import COLOURS
 from sid_desktop.store.database import refuse_library_file
 from sid_desktop.store.library import Library, Take
 from sid_desktop.store.names import LONGEST_NAME, clean_name
@@ -66,7 +67,8 @@ def export_speakers(
             for number, speaker in enumerate(speakers):
                 progress(number, len(speakers))
                 if recordings := _write_recordings(archive, library, speaker.id, folder=number + 1):
-                    lines.append({"name": speaker.name, "recordings": recordings})
+                    colour = speaker.colour % len(COLOURS)
+                    lines.append({"name": speaker.name, "colour": colour, "recordings": recordings})
             listing = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
             archive.writestr(ZipInfo(LISTING), listing)
         file.flush()
@@ -93,7 +95,7 @@ def import_speakers(library: Library, path: AnyPath, progress: Progress = silent
                     Take(_read(archive, listed.member), length, min(listed.speech, length), listed.label)
                     for listed, length in zip(entry.recordings, seconds, strict=True)
                 ]
-            _save(library, entry.name, takes, summary)
+            _save(library, entry, takes, summary)
     progress(2 * len(entries), 2 * len(entries))
     return summary
 
@@ -108,6 +110,7 @@ class _Listed(NamedTuple):
 class _Entry(NamedTuple):
     name: str
     recordings: list[_Listed]
+    colour: int | None = None
 
 
 class _BoundedFile(io.FileIO):
@@ -211,6 +214,9 @@ def _parse_entry(line: object, unclaimed: dict[str, ZipInfo]) -> _Entry:
             entry = _Entry(clean_name(name), [_parse_recording(item, unclaimed) for item in recordings])
         case _:
             raise ValueError("not a speaker")
+    match line:
+        case {"colour": int(colour)}:
+            entry = entry._replace(colour=colour % len(COLOURS))
     if (
         sum(listed.member.file_size for listed in entry.recordings) > MOST_SPEAKER_BYTES
         or sum(listed.seconds for listed in entry.recordings) > MOST_SPEAKER_SECONDS
@@ -247,15 +253,16 @@ def _decoded_lengths(archive: ZipFile, entry: _Entry) -> list[float]:
     return lengths
 
 
-def _save(library: Library, name: str, takes: list[Take], summary: ImportSummary) -> None:
+def _save(library: Library, entry: _Entry, takes: list[Take], summary: ImportSummary) -> None:
     """A name alone does not show that two speakers are one person, but a name and a shared recording do."""
+    name = entry.name
     for copy in count(1):
         mark = f" ({copy})" if copy > 1 else ""
         trial = name[: LONGEST_NAME - len(mark)] + mark
         holder = library.find(trial)
         if holder is None or any(library.holds(holder.id, take) for take in takes):
             break
-    speaker, added = library.enroll(trial, takes, add=holder is not None)
+    speaker, added = library.enroll(trial, takes, add=holder is not None, colour=entry.colour)
     outcome = summary.added if holder is None else summary.updated if added else summary.unchanged
     outcome.append(speaker.name)
     if holder is None and mark:

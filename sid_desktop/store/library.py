@@ -12,7 +12,9 @@ from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, Self
 
 from sid_desktop.errors import SidError
-from sid_desktop.store.database import Database
+from sid_desktop.store import erasure
+from sid_desktop.store.database import FILE_NAME, Database
+from sid_desktop.store.erasure import Erased, Undo
 from sid_desktop.store.names import LONGEST_NAME, clean_name, name_key, printable
 
 if TYPE_CHECKING:
@@ -25,7 +27,7 @@ class Speaker:
     name: str
     colour: int  # an index, to be taken modulo the palette's length
     present: bool
-    recordings: int
+    recordings: int  # none for a guest, who has a name and no voiceprint
     speech_seconds: float
 
 
@@ -49,9 +51,9 @@ class Take:
     label: str = ""
 
 
-_SPEAKERS = """SELECT speakers.id, name, colour, present, count(*), sum(speech_seconds) FROM names
-    JOIN speakers ON speakers.id = names.speaker_id JOIN recordings ON recordings.speaker_id = speakers.id
-    WHERE {} GROUP BY key ORDER BY key"""
+_SPEAKERS = """SELECT speakers.id, name, colour, present, count(speech_seconds), total(speech_seconds)
+    FROM names JOIN speakers ON speakers.id = names.speaker_id
+    LEFT JOIN recordings ON recordings.speaker_id = speakers.id WHERE {} GROUP BY key ORDER BY key"""
 _SAME_RECORDING = "SELECT 1 FROM recordings WHERE speaker_id = ? AND digest = ?"
 
 
@@ -60,7 +62,7 @@ class Library:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder)
-        self.database = Database(self.folder)
+        self.database = Database(self.folder / FILE_NAME)
 
     def __enter__(self) -> Self:
         return self
@@ -72,38 +74,67 @@ class Library:
         self.database.close()
 
     def revision(self) -> int:
-        """Changes whenever any process changes speakers, recordings or the background model."""
+        """Changes whenever any process changes people, recordings, groups or the background model."""
         return self.database.rows("SELECT revision FROM state")[0][0]
 
     # Speakers
 
-    def speakers(self) -> list[Speaker]:
-        """Everyone, in the order of their names."""
+    def people(self) -> list[Speaker]:
+        """Everyone, guests too, in the order of their names."""
         return [_speaker(*row) for row in self.database.rows(_SPEAKERS.format("1"))]
 
-    def find(self, name: str) -> Speaker | None:
+    def speakers(self) -> list[Speaker]:
+        """Those who are enrolled, in the order of their names."""
+        return [person for person in self.people() if person.recordings]
+
+    def current(self) -> dict[int, Speaker]:
+        """Everyone by id, and also by the ids of those who were merged into them."""
+        with self.database.snapshot() as sql:
+            people = {row[0]: _speaker(*row) for row in sql.execute(_SPEAKERS.format("1"))}
+            return people | {old: people[new] for old, new in sql.execute("SELECT * FROM merges")}
+
+    def person(self, name: str) -> Speaker | None:
+        """A speaker or a guest."""
         rows = self.database.rows(_SPEAKERS.format("key = ?"), name_key(name))
         return _speaker(*rows[0]) if rows else None
+
+    def find(self, name: str) -> Speaker | None:
+        """Only someone who is enrolled."""
+        return person if (person := self.person(name)) and person.recordings else None
 
     def named(self, name: str) -> Speaker:
         if speaker := self.find(name):
             return speaker
         raise _nobody_called(name)
 
+    def anyone(self, name: str) -> Speaker:
+        """As `named`, but a guest will do."""
+        return self.person(name) or self.named(name)
+
     def enroll(
-        self, name: str, takes: Sequence[Take], add: bool = False, models: Mapping[str, bytes] | None = None
+        self,
+        name: str,
+        takes: Sequence[Take],
+        add: bool = False,
+        models: Mapping[str, bytes] | None = None,
+        colour: int | None = None,
     ) -> tuple[Speaker, list[int]]:
-        """Returns the speaker and the ids of their new recordings: takes that they have are skipped."""
+        """Returns the speaker and the ids of their new recordings: takes that they have are skipped.
+
+        A guest of that name becomes the speaker. `colour` is for someone new.
+        """
         name = clean_name(name)
         if not takes:
             raise SidError(f"There is no recording to enroll {name} from.")
-        with self._changing() as sql:
-            existing = _holder(sql, name)
+        with self.changing() as sql:
+            holder = _holder(sql, name)
+            existing = holder if holder and holder.recordings else None
             if add and not existing:
                 raise _nobody_called(name)
-            speaker_id = existing.id if existing else _insert_speaker(sql, name)
+            speaker_id = holder.id if holder else _insert_speaker(sql, name, colour)
             added = [new for take in takes if (new := _insert_take(sql, speaker_id, take))]
             if not existing:
+                sql.execute("UPDATE speakers SET present = 1 WHERE id = ?", (speaker_id,))
                 for key, data in (models or {}).items():
                     _insert_model(sql, speaker_id, key, data)
             elif added and not add:
@@ -112,47 +143,67 @@ class Library:
                     "(in sid, with --add)."
                 )
             elif added:
-                _forget_models(sql, speaker_id)
+                erasure.forget_models(sql, speaker_id)
             return _require(sql, speaker_id), added
+
+    def add_guest(self, name: str, colour: int | None = None) -> Speaker:
+        """The person of this name. If there is none, a new one without a voiceprint."""
+        name = clean_name(name)
+        with self.changing() as sql:
+            if holder := _holder(sql, name):
+                return holder
+            speaker_id = _insert_speaker(sql, name, colour)
+            sql.execute("UPDATE speakers SET guest = 1 WHERE id = ?", (speaker_id,))
+            return _require(sql, speaker_id)
 
     def rename(self, speaker_id: int, name: str) -> None:
         name = clean_name(name)
-        with self._changing() as sql:
+        with self.changing() as sql:
             _require(sql, speaker_id)
             if (holder := _holder(sql, name)) and holder.id != speaker_id:
-                raise SidError(f"{holder.name} is already enrolled. Merge the two, or use another name.")
-            _erase_name(sql, speaker_id)
+                standing = "enrolled" if holder.recordings else "named in a meeting"
+                raise SidError(f"{holder.name} is already {standing}. Merge the two, or use another name.")
+            erasure.erase_name(sql, speaker_id)
             _insert_name(sql, speaker_id, name)
 
     def recolour(self, speaker_id: int, colour: int) -> None:
-        with self._changing() as sql:
+        with self.changing() as sql:
             _require(sql, speaker_id)
             sql.execute("UPDATE speakers SET colour = ? WHERE id = ?", (colour, speaker_id))
 
     def set_present(self, speaker_ids: Iterable[int] | None) -> None:
         """Narrows the search to these speakers, or with None widens it to everyone."""
-        with self._changing() as sql:
+        with self.changing() as sql:
             sql.execute("UPDATE speakers SET present = ?", (speaker_ids is None,))
             sql.executemany("UPDATE speakers SET present = 1 WHERE id = ?", zip(speaker_ids or ()))
 
-    def merge(self, source_id: int, target_id: int) -> None:
-        """Gives the source's recordings and turns to the target, and deletes the source."""
+    def merge(self, source_id: int, target_id: int) -> Undo:
+        """Gives the source's recordings, turns and groups to the target, and deletes the source."""
         if source_id == target_id:
             raise SidError("A speaker cannot be merged with themselves.")
-        with self._changing() as sql:
-            present = _require(sql, source_id).present | _require(sql, target_id).present
-            sql.execute("UPDATE speakers SET present = ? WHERE id = ?", (present, target_id))
-            for table in ("recordings", "turns"):  # a recording that both have goes with the source
-                move = f"UPDATE OR IGNORE {table} SET speaker_id = ? WHERE speaker_id = ?"
-                sql.execute(move, (target_id, source_id))
-            _forget_models(sql, target_id)
-            _erase_speaker(sql, source_id)
+        with self.changing() as sql:
+            _require(sql, source_id), _require(sql, target_id)
+            return self.undoing(erasure.merge(sql, source_id, target_id))
 
-    def delete(self, speaker_id: int) -> None:
-        """Wipes the name, recordings and models from the file, and leaves the turns anonymous."""
-        with self._changing() as sql:
-            _require(sql, speaker_id)
-            _erase_speaker(sql, speaker_id)
+    def delete(self, speaker_id: int) -> Undo:
+        """Wipes the name, recordings, models and words from the file, and leaves the turns anonymous."""
+        return self.delete_many([speaker_id])
+
+    def delete_many(self, speaker_ids: Iterable[int]) -> Undo:
+        erased = Erased()
+        with self.changing() as sql:
+            for speaker_id in dict.fromkeys(speaker_ids):
+                erased.erase_speaker(sql, _require(sql, speaker_id).id)
+        return self.undoing(erased)
+
+    def undoing(self, erased: Erased) -> Undo:
+        def undo() -> None:
+            if erased:
+                with self.changing() as sql:
+                    erased.put_back(sql)
+                erased.clear()
+
+        return undo
 
     # Recordings
 
@@ -181,7 +232,7 @@ class Library:
         return bool(self.database.rows(_SAME_RECORDING, speaker_id, _digest(take.audio)))
 
     def remove_recordings(self, recording_ids: Iterable[int]) -> None:
-        with self._changing() as sql:
+        with self.changing() as sql:
             for recording_id in recording_ids:
                 row = sql.execute(
                     "SELECT speaker_id FROM recordings WHERE id = ?", (recording_id,)
@@ -194,7 +245,35 @@ class Library:
                         f"{speaker.name} would have no recording left. Delete the speaker instead."
                     )
                 sql.execute("DELETE FROM recordings WHERE id = ?", (recording_id,))
-                _forget_models(sql, speaker.id)
+                erasure.forget_models(sql, speaker.id)
+
+    def withdraw(self, recording_ids: Iterable[int], guest_ids: Iterable[int] = ()) -> Undo:
+        """Takes recordings back, even someone's last.
+
+        Whoever is left with none is erased, unless they are a guest who still has turns. So are those of
+        `guest_ids` who have neither.
+        """
+        erased, affected = Erased(), set(guest_ids)
+        with self.changing() as sql:
+            for recording_id in recording_ids:
+                affected.update(erased.erase_recording(sql, recording_id))
+            erased.erase_unused(sql, affected)
+        return self.undoing(erased)
+
+    def mark_learned(self, recording_ids: Iterable[int], meeting_id: int) -> None:
+        """Notes that the recordings are from a meeting, so that they go if the name is taken off there."""
+        with self.database.transaction() as sql:
+            for recording_id in recording_ids:
+                sql.execute(
+                    "UPDATE recordings SET meeting_id = (SELECT id FROM meetings WHERE id = ?) WHERE id = ?",
+                    (meeting_id, recording_id),
+                )
+                owner = "SELECT speaker_id FROM recordings WHERE id = ?"
+                sql.execute(f"UPDATE speakers SET guest = 1 WHERE id = ({owner})", (recording_id,))
+
+    def learned_from(self, meeting_id: int, speaker_id: int) -> tuple[int, ...]:
+        query = "SELECT id FROM recordings WHERE meeting_id = ? AND speaker_id = ?"
+        return tuple(number for (number,) in self.database.rows(query, meeting_id, speaker_id))
 
     # The cache of models
 
@@ -230,13 +309,14 @@ class Library:
         return rows[0][0] if rows else None
 
     def set_background(self, model: bytes | None) -> None:
-        with self._changing() as sql:
+        with self.changing() as sql:
             sql.execute("DELETE FROM background")
             if model is not None:
                 sql.execute("INSERT INTO background VALUES (?)", (model,))
 
     @contextmanager
-    def _changing(self) -> Iterator[Connection]:
+    def changing(self) -> Iterator[Connection]:
+        """A transaction that moves `revision` if it changes anything."""
         with self.database.transaction() as sql:
             before = sql.total_changes
             yield sql
@@ -281,10 +361,10 @@ def _digest(audio: bytes) -> bytes:
     return hashlib.sha256(audio).digest()
 
 
-def _insert_speaker(sql: Connection, name: str) -> int:
+def _insert_speaker(sql: Connection, name: str, colour: int | None) -> int:
     speaker_id = sql.execute("INSERT INTO speakers DEFAULT VALUES").lastrowid
     assert speaker_id
-    sql.execute("UPDATE speakers SET colour = id - 1 WHERE id = ?", (speaker_id,))
+    sql.execute("UPDATE speakers SET colour = coalesce(?, id - 1) WHERE id = ?", (colour, speaker_id))
     _insert_name(sql, speaker_id, name)
     return speaker_id
 
@@ -310,19 +390,3 @@ def _insert_model(sql: Connection, speaker_id: int, key: str, data: bytes) -> No
     sql.execute(
         "INSERT OR REPLACE INTO models (speaker_id, key, data) VALUES (?, ?, ?)", (speaker_id, key, data)
     )
-
-
-def _forget_models(sql: Connection, speaker_id: int) -> None:
-    sql.execute("DELETE FROM models WHERE speaker_id = ?", (speaker_id,))
-
-
-def _erase_speaker(sql: Connection, speaker_id: int) -> None:
-    sql.execute("DELETE FROM speakers WHERE id = ?", (speaker_id,))
-    _erase_name(sql, speaker_id)
-
-
-def _erase_name(sql: Connection, speaker_id: int) -> None:
-    """Writes the whole table anew, which wipes stale copies too (see `schema`)."""
-    others = sql.execute("SELECT * FROM names WHERE speaker_id != ?", (speaker_id,)).fetchall()
-    sql.execute("DELETE FROM names")
-    sql.executemany("INSERT INTO names VALUES (?, ?, ?)", others)

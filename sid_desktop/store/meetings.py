@@ -52,8 +52,8 @@ class Meetings:
     def list(self) -> builtins.list[Meeting]:
         """The newest first."""
         rows = self._database.rows(
-            """SELECT id, title, started, coalesce(max(end), 0.0), count(start) FROM meetings
-            LEFT JOIN turns ON meeting_id = id GROUP BY id ORDER BY id DESC"""
+            """SELECT meetings.id, title, started, coalesce(max(end), 0.0), count(start) FROM meetings
+            LEFT JOIN turns ON meeting_id = meetings.id GROUP BY 1 ORDER BY 1 DESC"""
         )
         return [
             Meeting(number, title, datetime.fromtimestamp(started), seconds, turns)
@@ -84,7 +84,8 @@ class Meetings:
 
 def _insert(sql: Connection, meeting_id: int, turns: Iterable[Turn]) -> None:
     sql.executemany(
-        f"INSERT INTO turns SELECT id, ?, ?, {_IF_STILL_ENROLLED}, ? FROM meetings WHERE id = ?",
+        f"""INSERT INTO turns SELECT id, (SELECT count(*) + 1 FROM turns WHERE meeting_id = meetings.id),
+        ?, ?, {_IF_STILL_ENROLLED}, ?, 0, 0 FROM meetings WHERE id = ?""",
         [(float(t.start), float(t.end), _plain(t.speaker_id), _plain(t.stranger), meeting_id) for t in turns],
     )
 

@@ -23,6 +23,15 @@ def clean_name(text: str) -> str:
     return name
 
 
+def clean_title(text: str) -> str:
+    """A meeting's title as it is stored."""
+    if not (title := printable(text)):
+        raise SidError("A meeting's title cannot be empty.")
+    if len(title) > LONGEST_NAME:
+        raise SidError(f"A meeting's title can have at most {LONGEST_NAME} characters.")
+    return title
+
+
 def name_key(name: str) -> str:
     """Equal for names that differ only in case, spacing, invisible marks or Unicode form."""
     folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", name).casefold())

@@ -1,7 +1,6 @@
 """The library's format on disk."""
 
 APPLICATION_ID = int.from_bytes(b"SIDL")
-FORMAT_VERSION = 1
 PAGE_BYTES = 4096
 
 # `secure_delete` wipes a deleted row, but not the stale copies that SQLite leaves in table pages when it
@@ -9,7 +8,7 @@ PAGE_BYTES = 4096
 # pages that are never copied, or is in `names`, which is written anew whenever a name goes.
 _PADDING = f"padding BLOB NOT NULL DEFAULT (zeroblob({PAGE_BYTES}))"
 
-STATEMENTS = (
+_FORMAT_1 = (
     "CREATE TABLE state (revision INTEGER NOT NULL)",
     "INSERT INTO state VALUES (0)",
     "CREATE TABLE background (model BLOB NOT NULL)",
@@ -54,5 +53,64 @@ STATEMENTS = (
     "CREATE INDEX turns_by_meeting ON turns (meeting_id, start)",
     "CREATE INDEX turns_by_speaker ON turns (speaker_id)",
     f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
 )
+
+_MEETING = "meeting_id INTEGER NOT NULL REFERENCES meetings ON DELETE CASCADE"
+
+_FORMAT_2 = (
+    "ALTER TABLE state ADD COLUMN meetings_revision INTEGER NOT NULL DEFAULT 0",
+    # A guest was named in a meeting, and stays without recordings for as long as a turn is theirs.
+    "ALTER TABLE speakers ADD COLUMN guest INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE recordings ADD COLUMN meeting_id INTEGER REFERENCES meetings ON DELETE SET NULL",
+    """CREATE TABLE merges (
+        source_id INTEGER PRIMARY KEY,
+        speaker_id INTEGER NOT NULL REFERENCES speakers ON DELETE CASCADE)""",
+    f"CREATE TABLE groups (id INTEGER PRIMARY KEY AUTOINCREMENT, {_PADDING}, name TEXT NOT NULL)",
+    """CREATE TABLE members (
+        group_id INTEGER NOT NULL REFERENCES groups ON DELETE CASCADE,
+        speaker_id INTEGER NOT NULL REFERENCES speakers ON DELETE CASCADE,
+        PRIMARY KEY (group_id, speaker_id))""",
+    "ALTER TABLE meetings ADD COLUMN seconds REAL NOT NULL DEFAULT 0",
+    "ALTER TABLE meetings ADD COLUMN keeps_words INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE meetings ADD COLUMN revision INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE turns RENAME TO old_turns",
+    f"""CREATE TABLE turns (
+        {_MEETING},
+        id INTEGER NOT NULL,
+        start REAL NOT NULL,
+        end REAL NOT NULL,
+        speaker_id INTEGER REFERENCES speakers ON DELETE SET NULL,
+        stranger INTEGER,
+        doubtful INTEGER NOT NULL,
+        corrected INTEGER NOT NULL,
+        PRIMARY KEY (meeting_id, id)) WITHOUT ROWID""",
+    """INSERT INTO turns SELECT meeting_id, rowid, start, end, speaker_id,
+        CASE WHEN speaker_id IS NULL THEN stranger END, 0, 0 FROM old_turns""",
+    "DROP TABLE old_turns",
+    "CREATE INDEX turns_by_speaker ON turns (speaker_id)",
+    # Where the user took speech away, so that no later analysis brings it back.
+    f"""CREATE TABLE cleared (
+        {_MEETING},
+        start REAL NOT NULL,
+        end REAL NOT NULL,
+        PRIMARY KEY (meeting_id, start, end)) WITHOUT ROWID""",
+    f"""CREATE TABLE sounds (
+        {_MEETING},
+        start REAL NOT NULL,
+        fingerprint BLOB,
+        tracks TEXT NOT NULL,
+        {_PADDING},
+        path BLOB NOT NULL,
+        UNIQUE (meeting_id, start))""",
+    f"""CREATE TABLE transcripts (
+        {_MEETING},
+        part INTEGER NOT NULL,
+        {_PADDING},
+        folded TEXT NOT NULL,
+        words TEXT NOT NULL,
+        UNIQUE (meeting_id, part))""",
+)
+
+# Each turns the format before it into its own. A new library goes through them all.
+MIGRATIONS = (_FORMAT_1, _FORMAT_2)
+FORMAT_VERSION = len(MIGRATIONS)

@@ -6,14 +6,18 @@ import random
 import resource
 import shutil
 import signal
+import sqlite3
 import sys
 from collections import Counter
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 
+from sid_desktop.store import database
 from sid_desktop.store.database import FILE_NAME
 from sid_desktop.store.exchange import export_speakers, import_speakers
 from sid_desktop.store.library import Library
+from sid_desktop.store.schema import MIGRATIONS
 from tests.takes import bytes_on_disk, contents, opaque_take, spoken_take
 
 RESIDENTS = ["Resident A", "Resident B", "Resident C"]
@@ -62,8 +66,7 @@ def fresh_copy(scratch):
     return shutil.copytree(scratch / "start", scratch / "victim")
 
 
-def at_each_statement(library, action):
-    connection = library.database._writer
+def at_each_statement(connection, action):
     connection.execute("PRAGMA cache_size = 1")  # so that pages reach the file before the commit
     connection.set_trace_callback(lambda _: action())
 
@@ -72,23 +75,27 @@ def rehearse(work, scratch):
     """The states that an undisturbed run passes through, and its number of SQL statements."""
     with Library(fresh_copy(scratch)) as library:
         states, statements = [state(library)], count()
-        at_each_statement(library, statements.__next__)
+        at_each_statement(library.database._writer, statements.__next__)
         work(library, scratch, lambda: states.append(state(library)))
     return states, next(statements)
 
 
+def die_at(connection, statement, byte_limit):
+    """At a statement, or sooner in the middle of a write past the limit."""
+    seen = count()
+    at_each_statement(connection, lambda: next(seen) == statement and signal.raise_signal(signal.SIGKILL))
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (byte_limit, byte_limit))
+
+
 def run_until_killed(work, scratch, statement, byte_limit):
-    """Dies at a statement, or sooner in the middle of a write past the limit. Returns the steps finished."""
+    """Returns the steps finished."""
     reading, writing = os.pipe()
     if not (child := os.fork()):
         try:
-            library, statements = Library(scratch / "victim"), count()
-            at_each_statement(
-                library, lambda: next(statements) == statement and signal.raise_signal(signal.SIGKILL)
-            )
-            signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
-            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-            resource.setrlimit(resource.RLIMIT_FSIZE, (byte_limit, byte_limit))
+            library = Library(scratch / "victim")
+            die_at(library.database._writer, statement, byte_limit)
             work(library, scratch, lambda: os.write(writing, b"."))
         finally:
             os._exit(1)
@@ -97,6 +104,36 @@ def run_until_killed(work, scratch, statement, byte_limit):
         finished = len(reports.read())
     assert -os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) in (signal.SIGKILL, signal.SIGXFSZ)
     return finished
+
+
+def dump(file):
+    with closing(sqlite3.connect(file)) as sql:  # which rolls back what a killed writer left
+        return sql.execute("PRAGMA user_version").fetchall(), list(sql.iterdump())
+
+
+def kill_migrations(scratch):
+    """At each statement, and in the middle of writes. Returns how many kills there were."""
+    old = Path(__file__).parents[1] / "fixtures" / "format-1"
+    Library(shutil.copytree(old, scratch / "migrated")).close()
+    before, after = dump(old / FILE_NAME), dump(scratch / "migrated" / FILE_NAME)
+    size = (scratch / "migrated" / FILE_NAME).stat().st_size
+    points = [(statement, 2**30) for statement in range(len(MIGRATIONS[1]) + 5)]
+    points += [(-1, byte_limit) for byte_limit in range(1000, size, size // 20)]
+    for statement, byte_limit in points:
+        shutil.rmtree(scratch / "victim", ignore_errors=True)
+        file = shutil.copytree(old, scratch / "victim") / FILE_NAME
+        if not (child := os.fork()):
+            try:
+                sql = database._connect(str(file))
+                die_at(sql, statement, byte_limit)
+                database._migrate(sql)
+            finally:
+                os._exit(1)
+        assert -os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) in (signal.SIGKILL, signal.SIGXFSZ)
+        assert dump(shutil.copytree(file.parent, scratch / f"{statement} {byte_limit}") / FILE_NAME) == before
+        Library(file.parent).close()
+        assert dump(file) == after
+    return len(points)
 
 
 def main(scratch):
@@ -126,7 +163,11 @@ def main(scratch):
                 for name in set(RESIDENTS) - set(contents(library)):
                     assert name.encode() not in bytes_on_disk(file.parent)
             kills[work.__name__.rstrip("_")] += 1
-    print(json.dumps({"kills": kills, "left the file half written": torn}))
+    print(
+        json.dumps(
+            {"kills": kills, "left the file half written": torn, "migrations": kill_migrations(scratch)}
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -191,3 +191,12 @@ def test_any_listing_gives_its_recordings_or_nothing(field, value):
     lines[-1] = value if field == "line" else lines[-1] | {field: value}
     audio = set().union(*imported(lambda path: craft(path, lines)).values())
     assert audio in (set(), {spoken_take(0).audio, spoken_take(1).audio})
+
+
+def test_people_keep_their_colours_but_do_not_impose_them(library, other, tmp_path):
+    for speaker, colour in zip(fill(library).speakers(), [7, 13, 4], strict=True):
+        library.recolour(speaker.id, colour)
+    export_speakers(library, tmp_path / "all")
+    other.enroll("Zoë", [spoken_take(0, 0)], colour=2)
+    import_speakers(other, tmp_path / "all")
+    assert [speaker.colour for speaker in other.speakers()] == [7, 5, 2]

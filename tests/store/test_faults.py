@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 
@@ -42,7 +43,7 @@ def foreign_database(file):
         (lambda file: file.write_bytes(file.read_bytes()[:-20_000]), "damaged"),
         (lambda file: file.write_bytes(bytes(4096) + file.read_bytes()[4096:]), "damaged"),
         (foreign_database, "not a speaker library"),
-        (lambda file: execute(file, "PRAGMA user_version = 2"), r"newer release \(format 2"),
+        (lambda file: execute(file, "PRAGMA user_version = 99"), r"newer release \(format 99"),
     ],
     ids=["text", "one byte", "truncated", "no header", "foreign", "newer"],
 )
@@ -77,6 +78,11 @@ def test_damage_to_any_page_gives_a_message_or_the_right_answer(file):
     assert refusals > 10
 
 
+def test_commits_ask_the_drive_itself_to_flush(library):
+    with library.database.transaction() as sql:
+        assert sql.execute("SELECT * FROM pragma_fullfsync, pragma_synchronous").fetchall() == [(1, 2)]
+
+
 def test_a_file_is_not_taken_for_a_folder(file):
     with pytest.raises(SidError, match="is a file"):
         Library(file)
@@ -96,9 +102,10 @@ except SidError as error:
 
 
 def on_a_small_disk(tmp_path, file, spoil, folder="library"):
-    """Copies the library to a real file system of 400 kB, which only these processes see."""
+    """Copies the library to a real file system with 300 kB to spare, which only these processes see."""
     private = ["unshare", "--map-root-user", "--mount", "sh", "-ec"]
-    mount = "mkdir -p disk; mount -t tmpfs -o size=400k none disk"
+    size = 300_000 + sum(entry.stat().st_size for entry in file.parent.iterdir())
+    mount = f"mkdir -p disk; mount -t tmpfs -o size={size} none disk"
     if not shutil.which("unshare") or subprocess.run([*private, mount], cwd=tmp_path).returncode:
         pytest.skip("needs a private mount namespace")
     script = (
@@ -107,8 +114,11 @@ def on_a_small_disk(tmp_path, file, spoil, folder="library"):
     arguments = ["sh", file.parent, sys.executable, ON_A_BAD_DISK]
     done = subprocess.run([*private, script, *arguments], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    with Library(tmp_path / "after") as after:
-        assert contents(after) == {"Ada": {ADA.audio}}
+    with (
+        Library(tmp_path / "after") as after,
+        Library(shutil.copytree(file.parent, tmp_path / "b")) as before,
+    ):
+        assert contents(after) == contents(before) != {}
     return done.stdout
 
 
@@ -124,6 +134,17 @@ def on_a_small_disk(tmp_path, file, spoil, folder="library"):
 def test_a_disk_that_takes_no_writes_can_still_be_read(tmp_path, file, spoil, message):
     names, problem = on_a_small_disk(tmp_path, file, spoil).splitlines()
     assert names == "Ada" and message in problem
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [("cat /dev/zero > disk/filler || true", "disk is full"), ("mount -o remount,bind,ro disk", "read-only")],
+    ids=["full", "read-only"],
+)
+def test_an_old_library_that_cannot_be_migrated_can_still_be_read(tmp_path, spoil, message):
+    old = Path(__file__).parents[1] / "fixtures" / "format-1" / FILE_NAME
+    names, problem = on_a_small_disk(tmp_path, old, spoil).splitlines()
+    assert names == "O'Brien Zoë 李明" and message in problem
 
 
 def test_no_library_can_be_started_on_a_read_only_disk(tmp_path, file):

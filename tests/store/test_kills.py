@@ -16,3 +16,4 @@ def test_200_kills_leave_every_finished_change_and_no_half_one(tmp_path):
     tally = json.loads(done.stdout)
     assert tally["kills"] == {"enroll": 50, "import": 50, "delete": 50, "rebuild": 50}
     assert tally["left the file half written"] >= 20
+    assert tally["migrations"] >= 40
