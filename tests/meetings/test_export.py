@@ -1,17 +1,25 @@
 import csv
 import io
 import json
+from html import unescape
+from html.parser import HTMLParser
+from itertools import pairwise
+from pathlib import Path
 from urllib.parse import unquote
 
 import av
 import pytest
+import tgt
+import webvtt
+from markdown_it import MarkdownIt
 from pyannote.core import Annotation, Segment, Timeline
 from pyannote.database.util import load_rttm
 from pyannote.metrics.identification import IdentificationErrorRate
+from speach import elan
 
 from sid_desktop import SidError
-from sid_desktop.meetings.export import FORMATS, TalkTime, export_turns, save_turns, talk_time
-from sid_desktop.store.turn import Turn
+from sid_desktop.meetings.export import FORMATS, Document, render, save
+from sid_desktop.store.turn import Turn, Word
 
 NAMES = [
     "Ada Lovelace",
@@ -30,6 +38,46 @@ TURNS = [Turn(250 * n + 0.125, 250 * n + 9.5, n + 1, name) for n, name in enumer
 TURNS += [Turn(5000, 5001, stranger=1), Turn(5002, 5003)]
 LABELS = [*NAMES, "unknown-1", "unknown"]
 CAPTIONS = [*NAMES[:-2], '"unknown"', '"unknown-1"', "unknown-1", "unknown"]
+
+
+SAYINGS = ["=SUM(A1) <script>alert(1)</script>", '*a* _b_ `c` [d](e) &amp; "f" # g --> h']
+
+
+def said(start, text, pace=0.3):
+    return tuple(Word(start + n * pace, start + (n + 1) * pace, w) for n, w in enumerate(text.split()))
+
+
+TALK = Document(
+    "<i>Plans</i> & *more*",
+    [
+        Turn(0, 4, 1, "<b>x</b> & y", words=said(0, SAYINGS[0])),
+        Turn(3, 8, stranger=1, words=said(3, SAYINGS[1])),
+        Turn(9, 10, 1, "<b>x</b> & y"),
+    ],
+    seconds=12,
+    media=Path("a b.wav").absolute(),
+)
+
+
+def export_turns(turns, format, title):
+    return render(Document(title, turns), format)
+
+
+def save_turns(turns, format, title, path):
+    save(Document(title, turns), format, path)
+
+
+def read_tiers(document, format, path):
+    save(document, format, path)
+    if format == "eaf":
+        return {t.ID: [(a.from_ts.sec, a.to_ts.sec, a.text) for a in t] for t in elan.read_eaf(path)}
+    # This reader leaves Praat's doubled quotation marks as they are.
+    return {
+        t.name.replace('""', '"'): [
+            (float(i.start_time), float(i.end_time), i.text.replace('""', '"')) for i in t
+        ]
+        for t in tgt.read_textgrid(path).tiers
+    }
 
 
 def test_pyannote_reads_the_rttm_and_finds_no_error(tmp_path):
@@ -91,9 +139,97 @@ def test_times_round_up_into_the_next_hour():
     assert "01:00:00,000 --> 01:00:01,000" in export_turns([Turn(3599.9996, 3601)], "srt", "")
 
 
-def test_talk_time_sums_each_person_longest_first():
-    turns = [Turn(0, 1, 1, "unknown"), Turn(1, 3), Turn(3, 5, 1, "unknown")]
-    assert talk_time(turns) == [TalkTime("unknown", 1, 3, 2), TalkTime("unknown", None, 2, 1)]
+@pytest.mark.parametrize("format", ["textgrid", "eaf"])
+def test_each_person_has_a_tier(format, tmp_path):
+    tiers = read_tiers(Document("Weekly", TURNS), format, tmp_path / "turns")
+    assert tiers == {name: [(t.start, t.end, name)] for name, t in zip(CAPTIONS, TURNS, strict=True)}
+
+
+@pytest.mark.parametrize("format", ["textgrid", "eaf"])
+def test_tiers_hold_words_and_overlaps(format, tmp_path):
+    assert read_tiers(TALK, format, tmp_path / "talk") == {
+        "<b>x</b> & y": [(0, 4, SAYINGS[0]), (9, 10, "…")],
+        "unknown-1": [(3, 8, SAYINGS[1])],
+    }
+    twice = [Turn(0, 2, stranger=1, words=said(0, "a")), Turn(1, 3, stranger=1, words=said(1, "b"))]
+    assert read_tiers(Document("", twice), format, tmp_path / "twice") == {"unknown-1": [(0, 3, "a b")]}
+
+
+def test_elan_is_told_where_the_sound_is(tmp_path):
+    save(TALK, "eaf", tmp_path / "talk.eaf")
+    assert elan.read_eaf(tmp_path / "talk.eaf").media_url == TALK.media.as_uri()
+
+
+def test_webvtt_has_voice_tags():
+    cues = webvtt.from_string(render(Document("", TURNS), "vtt"))
+    assert [unescape(cue.voice) for cue in cues] == CAPTIONS
+    cues = webvtt.from_string(render(TALK, "vtt"))
+    assert [(unescape(cue.voice), cue.text) for cue in cues] == [
+        ("<b>x</b> & y", SAYINGS[0]),
+        ("unknown-1", SAYINGS[1]),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"), [("So we shall meet again, on Monday. " * 30, 1), ("你好 " * 200, 2)]
+)
+@pytest.mark.parametrize("pace", [0.15, 0.9])
+def test_subtitles_are_short_enough_to_read_and_lose_no_word(tmp_path, text, columns, pace):
+    save(Document("", [Turn(0, 200, 1, "Ada", words=said(0, text, pace))]), "srt", tmp_path / "long.srt")
+    cues = list(webvtt.from_srt(str(tmp_path / "long.srt")))
+    assert "".join("".join(cue.text for cue in cues).split()) == "Ada:" + "".join(text.split())
+    for cue, following in pairwise(cues):
+        assert cue.start < cue.end <= following.start and cue.end_in_seconds - cue.start_in_seconds <= 7
+    assert max(len(cue.lines) for cue in cues) <= 2
+    assert max(len(line.removeprefix("Ada: ")) * columns for cue in cues for line in cue.lines) <= 42
+
+
+def test_words_stay_text_in_tables():
+    rows = list(csv.DictReader(io.StringIO(render(TALK, "csv"))))
+    assert [row["text"] for row in rows] == ["'" + SAYINGS[0], SAYINGS[1], ""]
+    assert [turn["text"] for turn in json.loads(render(TALK, "json"))["turns"]] == [*SAYINGS, ""]
+    assert render(TALK, "audacity").splitlines()[1].split("\t")[2] == f"unknown-1: {SAYINGS[1]}"
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.texts = set(), []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+
+    def handle_data(self, data):
+        self.texts += filter(None, [data.strip()])
+
+
+def test_markdown_shows_words_as_they_were_said():
+    page = Page(MarkdownIt().render(render(TALK, "markdown")))
+    assert page.tags == {"h1", "p", "strong"}
+    assert page.texts[0] == TALK.title
+    assert page.texts[2:] == ["<b>x</b> & y", f"(0:00): {SAYINGS[0]}", "unknown-1", f"(0:03): {SAYINGS[1]}"]
+
+
+def test_the_summary_has_shares_turns_interruptions_and_words():
+    page = Page(render(TALK, "html"))
+    assert not page.tags & {"script", "i"} and "img" in page.tags
+    assert {TALK.title, "<b>x</b> & y", *SAYINGS} <= set(page.texts)
+    row = page.texts.index("unknown-1")
+    assert page.texts[row + 1 : row + 5] == ["50%", "0:05", "1", "1"]
+    lines = render(TALK, "summary").splitlines()
+    assert "<b>x</b> & y: 50% of the talk (0:05), 2 turns, 0 interruptions" in lines
+    assert lines[-1] == render(TALK, "text").splitlines()[-1] == f"[0:03] unknown-1: {SAYINGS[1]}"
+
+
+def test_only_taking_the_floor_is_an_interruption():
+    talk = [(0, 10, 1), (2, 3, 2), (9.8, 15, 2), (13, 20, 3), (14, 16, 1), (19, 25, 3)]
+    found = Document("", [Turn(start, end, stranger=who) for start, end, who in talk]).voices
+    assert [(v.label, v.seconds, v.interruptions) for v in found] == [
+        ("unknown-1", 12, 0),
+        ("unknown-3", 12, 1),
+        ("unknown-2", pytest.approx(6.2), 0),
+    ]
 
 
 def test_a_file_that_cannot_be_written_is_named(tmp_path):

@@ -1,0 +1,401 @@
+"""One open meeting, whether it is going on, is past, or is a recording."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sid_desktop.errors import SidError
+from sid_desktop.meetings import edits
+from sid_desktop.meetings.document import Document
+from sid_desktop.meetings.history import Step
+from sid_desktop.meetings.journal import Journal
+from sid_desktop.meetings.revising import revise
+from sid_desktop.meetings.sound import Sound, at_hand, fingerprint
+from sid_desktop.meetings.spans import Spans
+from sid_desktop.meetings.voices import Voice, voices
+from sid_desktop.store.erasure import Undo
+from sid_desktop.store.library import Library
+from sid_desktop.store.logs import Log, SoundFile, Stored
+from sid_desktop.store.names import clean_title
+from sid_desktop.store.turn import Turn, Who, Word
+
+if TYPE_CHECKING:
+    from sid_desktop.diarization.timeline import Timeline
+
+
+class Meeting:
+    """Safe in any thread. Each change is saved at once, and reading an attribute never waits for that."""
+
+    def __init__(
+        self, library: Library, log: Log, stored: Stored | None, first_saved: Callable[["Meeting"], None]
+    ) -> None:
+        self.library, self._first_saved = library, first_saved
+        self.live = False
+        self.warnings: tuple[str, ...] = ()  # from the last analysis of its file
+        self._journal = Journal(library, log, stored)
+        self.sound = Sound(lambda: self._log.sounds)
+        self._lock = threading.RLock()
+        self._done: list[Step] = []  # each is the step that would undo it
+        self._undone: list[Step] = []
+        self._last_id = 0
+        self._numbers: dict[int, int] = {}  # the listener's numbers for strangers, and ours
+        self._early_words: list[Word] = []  # whose turn has not ended yet
+
+    # What it is
+
+    @property
+    def id(self) -> int | None:
+        """None while it is not in the library."""
+        return stored.id if (stored := self._journal.stored) else None
+
+    @property
+    def title(self) -> str:
+        return self._log.title
+
+    @property
+    def started(self) -> datetime:
+        return self._log.started
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        return self._journal.turns
+
+    @property
+    def seconds(self) -> float:
+        return max([self._log.seconds, *(turn.end for turn in self.turns)])
+
+    @property
+    def keep_words(self) -> bool:
+        return self._log.keeps_words
+
+    @property
+    def has_words(self) -> bool:
+        return any(turn.words for turn in self.turns)
+
+    @property
+    def problem(self) -> str | None:
+        """Why the last change is in memory alone."""
+        return self._journal.problem
+
+    def voices(self) -> list[Voice]:
+        return voices(self.turns, self._colours())
+
+    def turns_of(self, who: Who) -> list[Turn]:
+        return [turn for turn in self.turns if turn.who == who]
+
+    def document(self) -> Document:
+        sources = tuple(file.path for file in self.sound.files)
+        media = next((file.path for file in self.sound.files if not file.start), None)
+        return Document(self.title, self.turns, self.started, self.seconds, self._colours(), media, sources)
+
+    def check_target(self, path: Path) -> None:
+        self.document().check_target(path, self.library.folder)
+
+    def export(self, format: str, path: Path) -> None:
+        from sid_desktop.meetings.export import save
+
+        self.check_target(path)
+        save(self.document(), format, path)
+
+    # Its life
+
+    def refresh(self) -> bool:
+        """Follows renames, merges, deletions and other programs. True if there is something new to show."""
+        before = self._log, self.turns, self._colours()
+        with self._current():
+            return before[0] is not self._log or before[1] is not self.turns or before[2] != self._colours()
+
+    def rename(self, title: str) -> None:
+        with self._current():
+            self._change(replace(self._log, title=clean_title(title)))
+
+    def set_keep_words(self, keep: bool) -> None:
+        """Without it the words are erased from the library, and last only while the meeting is open."""
+        with self._current():
+            self._change(replace(self._log, keeps_words=keep))
+
+    def relocate(self, path: Path) -> None:
+        """Says where the sound is now."""
+        with self._current():
+            for file in self.sound.files:
+                if at_hand(moved := replace(file, path=path.absolute())) and (
+                    file.fingerprint or not at_hand(file)
+                ):
+                    return self._set_sound(moved)
+        raise SidError(f"{path} is not the sound of this meeting.")
+
+    def save(self) -> None:
+        """Raises if the library does not hold all that has been done."""
+        with self._current():
+            if self.problem or not self.id:
+                self._change(self._log)
+            if self.problem:
+                raise SidError(self.problem)
+
+    def close(self) -> None:
+        """Lets go of what is in memory alone: samples of voices, words that are not kept, and the history."""
+        with self._current():
+            if not self.live:
+                self.sound.forget()
+                self._done, self._undone = [], []
+                if self.has_words and not self.keep_words:
+                    self._put(replace(turn, words=()) for turn in self._log.turns.values())
+
+    # As a listener's log
+
+    def add(self, turn: Turn) -> None:
+        with self._current():
+            if turn.stranger and turn.stranger not in self._numbers:
+                made_here = {t.stranger for t in self._log.turns.values()} | set(self._numbers.values())
+                taken = turn.stranger in made_here
+                self._numbers[turn.stranger] = self._next_stranger() if taken else turn.stranger
+            self._put(self._with_early_words(self._numbered([self._renamed(turn)])))
+
+    def add_words(self, words: Iterable[Word]) -> None:
+        with self._current():
+            if words := list(words):
+                self._early_words += words
+                since = min(word.start for word in words)
+                self._put(self._with_early_words([t for t in self._log.turns.values() if t.end > since]))
+
+    def set_sound(self, path: Path, start: float) -> None:
+        with self._current():
+            self._set_sound(SoundFile(Path(path).absolute(), start))
+
+    def shown(self, turn: Turn) -> Turn:
+        """A listener's turn under the name that the log will give it."""
+        return self._journal.current(self._renamed(turn))
+
+    def finish(self, timeline: "Timeline | None" = None) -> None:
+        """Takes the second pass, if there was one. A meeting at which nothing was said is not kept."""
+        with self._current():
+            self.live = False
+            if timeline:
+                self.revise(timeline, "Second pass")
+            early, self._early_words = self._early_words, []
+            self._put(edits.with_more_words(list(self._log.turns.values()), early))
+            for file in self.sound.files:
+                self._set_sound(replace(file, fingerprint=file.fingerprint or fingerprint(file.path)))
+            if not (self.turns or self._done):
+                self._journal.erase()
+            elif self.problem:
+                self._change(self._log)
+
+    def revise(
+        self, timeline: "Timeline", label: str = "Analyse again", file: SoundFile | None = None
+    ) -> None:
+        """Takes a new analysis, of this file if one is given. The user's corrections stay."""
+        with self._current():
+            self.warnings = timeline.warnings
+            if not file:
+                for voice in timeline.voices:
+                    self.sound.remember(voice.spans, voice.sample)
+            undoable = bool(self._done or (self.turns and file))
+            found = [self._journal.current(turn) for turn in timeline.turns]
+            new = [turn for turn in revise(self.turns, self._log.cleared, found) if not turn.id]
+            old = [self._log.turns[turn.id] for turn in self.turns if not turn.corrected]
+            log = replace(self._log, seconds=timeline.duration, sounds=(file,) if file else self._log.sounds)
+            self._record(Step(label, old, self._numbered(new)), log)
+            if not undoable:
+                self._done = []
+
+    def set_words(self, transcribed: Iterable[Turn]) -> None:
+        """Takes the words of these turns in place of any that it has, and keeps them."""
+        with self._current():
+            words = sorted((word for turn in transcribed for word in turn.words), key=lambda w: w.start)
+            bare = [replace(turn, words=()) for turn in self._log.turns.values()]
+            step = Step("Transcribe", list(self._log.turns.values()), edits.with_more_words(bare, words))
+            self._record(step, replace(self._log, keeps_words=True))
+
+    # Corrections
+
+    def split(self, turn: Turn, at: float) -> None:
+        self._edit("Split", [turn], lambda found: edits.split(found[0], at))
+
+    def merge(self, turns: Iterable[Turn]) -> None:
+        self._edit("Merge turns", turns, lambda found: [edits.merge(found)])
+
+    def delete(self, turns: Iterable[Turn]) -> None:
+        self._edit("Delete", turns, lambda found: [])
+
+    def resize(self, turn: Turn, start: float, end: float) -> None:
+        self._edit("Move boundary", [turn], lambda found: edits.resize(found[0], start, end, self.turns))
+
+    def set_text(self, turn: Turn, text: str) -> None:
+        with self._current():
+            if not self.has_words:  # typing the first of them is asking for them to be kept
+                self.set_keep_words(True)
+            self._edit("Correct text", [turn], lambda found: [edits.retype(found[0], text)])
+
+    def confirm(self, turns: Iterable[Turn]) -> None:
+        self._edit("Confirm", turns, lambda found: [replace(turn, doubtful=False) for turn in found])
+
+    def reassign(
+        self, turns: Iterable[Turn], who: Who, label: str = "Reassign", learned: tuple[int, ...] = ()
+    ) -> None:
+        """Undoing it also takes the `learned` recordings out of the library."""
+
+        def give(found: list[Turn]) -> list[Turn]:
+            return [replace(edits.given_to(turn, who), doubtful=False) for turn in found]
+
+        self._edit(label, turns, give, Step(label, (), (), learned=learned))
+
+    def merge_voices(
+        self, who: Who, into: Who, label: str = "Merge voices", learned: tuple[int, ...] = ()
+    ) -> None:
+        """A person who loses their turns here also loses what was learned from them."""
+        with self._current():
+            wrong = self.id and who != into and who.speaker_id
+            unlearned = self.library.learned_from(self.id, wrong) if self.id and wrong else ()
+            renamed = (who, into) if any(who) else None
+            effects = Step(label, (), (), renamed=renamed, learned=learned, unlearned=unlearned)
+            self._edit(label, self.turns_of(who), lambda own: [edits.given_to(t, into) for t in own], effects)
+
+    def revert(self, turns: Sequence[Turn]) -> None:
+        """Gives these turns back to whom they had, and keeps any other change made since."""
+        former = {turn.id: turn for turn in turns}
+        with self._current():
+            now = [turn for turn in self._log.turns.values() if turn.id in former]
+            back = [
+                replace(edits.given_to(t, former[t.id].who), corrected=former[t.id].corrected) for t in now
+            ]
+            self._record(Step("Take name off", now, back))
+
+    def unname(self, who: Who) -> None:
+        with self._current():
+            self.merge_voices(who, self.new_stranger(), "Take name off")
+
+    def new_stranger(self) -> Who:
+        return Who(None, self._next_stranger())
+
+    @property
+    def undo_label(self) -> str:
+        return "".join(step.label for step in self._done[-1:])
+
+    @property
+    def redo_label(self) -> str:
+        return "".join(step.label for step in self._undone[-1:])
+
+    def undo(self) -> None:
+        with self._current():
+            if self._done:
+                self._undone.append(self._take(self._done[-1], self._log))
+                self._done.pop()
+
+    def undoer(self) -> Undo:
+        """Undoes the change that is the last one now, and refuses once another has followed it."""
+        step = self._done[-1]
+
+        def undo() -> None:
+            with self._current():
+                if not self._done or self._done[-1] is not step:
+                    raise SidError(
+                        "The meeting has changed since. Undo it step by step on the meeting's page."
+                    )
+                self.undo()
+
+        return undo
+
+    def redo(self) -> None:
+        with self._current():
+            if self._undone:
+                self._done.append(self._take(self._undone[-1], self._log))
+                self._undone.pop()
+
+    @property
+    def _log(self) -> Log:
+        return self._journal.log
+
+    @contextmanager
+    def _current(self) -> Iterator[None]:
+        with self._lock:
+            if self._journal.catch_up():  # the history is of turns that are no longer there
+                self._done, self._undone = [], []
+            yield
+
+    def _edit(
+        self,
+        label: str,
+        turns: Iterable[Turn],
+        correct: Callable[[list[Turn]], list[Turn]],
+        effects: Step | None = None,
+    ) -> None:
+        with self._current():
+            ids = {turn.id for turn in turns}
+            chosen = [turn for turn in self.turns if turn.id in ids]
+            if not chosen or len(chosen) < len(ids):
+                raise SidError("Those turns are no longer in the meeting.")
+            added = self._numbered(
+                replace(turn, corrected=True) if not turn.id or turn.id in ids else turn
+                for turn in correct(chosen)
+            )
+            touched = ids | {turn.id for turn in added}
+            removed = [turn for turn in self._log.turns.values() if turn.id in touched]
+            kept = Spans.of(added)
+            cleared = frozenset(gap for turn in chosen for gap in kept.gaps(turn.start, turn.end))
+            step = replace(effects or Step(label, (), ()), removed=removed, added=added, cleared=cleared)
+            self._record(step)
+
+    def _record(self, step: Step, log: Log | None = None) -> None:
+        self._done.append(self._take(step, log or self._log))
+        self._undone = []
+
+    def _take(self, step: Step, log: Log) -> Step:
+        """Returns the step that leads back."""
+        if step.put_back:
+            step.put_back()
+            self._journal.catch_up()
+        self._change(after := step.applied_to(log))
+        people = self._journal.people
+        former = {people[t.speaker_id] for t in step.removed if t.speaker_id in people}
+        still_here = {turn.speaker_id for turn in self.turns}
+        guests = [person.id for person in former if not person.recordings and person.id not in still_here]
+        put_back = None
+        if (step.unlearned or guests) and not self.problem:
+            put_back = self.library.withdraw(step.unlearned, guests)
+        return step.opposite(log, after, put_back)
+
+    def _change(self, log: Log) -> None:
+        known = self.id
+        self._journal.change(log)
+        if self.id != known:
+            self._first_saved(self)
+
+    def _put(self, turns: Iterable[Turn]) -> None:
+        if changed := {turn.id: turn for turn in turns if turn is not self._log.turns.get(turn.id)}:
+            self._change(replace(self._log, turns={**self._log.turns, **changed}))
+
+    def _set_sound(self, file: SoundFile) -> None:
+        others = (other for other in self.sound.files if other.start != file.start)
+        self._change(replace(self._log, sounds=tuple(sorted((*others, file), key=lambda f: f.start))))
+
+    def _numbered(self, turns: Iterable[Turn]) -> list[Turn]:
+        """An id is not given twice, as undoing may bring its first turn back."""
+        ids = count(max(self._last_id, *self._log.turns, 0) + 1)
+        numbered = [turn if turn.id else replace(turn, id=next(ids)) for turn in turns]
+        self._last_id = next(ids) - 1
+        return numbered
+
+    def _renamed(self, turn: Turn) -> Turn:
+        """As the user has named or merged its voice since listening began."""
+        turn = replace(turn, id=0, stranger=self._numbers.get(turn.stranger or 0, turn.stranger))
+        for step in self._done:
+            if step.renamed and self._journal.current(turn).who == step.renamed[0]:
+                turn = replace(edits.given_to(turn, step.renamed[1]), corrected=True)
+        return turn
+
+    def _with_early_words(self, turns: Sequence[Turn]) -> list[Turn]:
+        due = [word for word in self._early_words if any(edits.holds(turn, word) for turn in turns)]
+        self._early_words = [word for word in self._early_words if word not in due]
+        return edits.with_more_words(turns, due)
+
+    def _next_stranger(self) -> int:
+        return max([0, *self._numbers.values(), *(turn.stranger or 0 for turn in self.turns)]) + 1
+
+    def _colours(self) -> dict[int, int]:
+        return {number: person.colour for number, person in self._journal.people.items()}
