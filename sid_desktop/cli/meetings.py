@@ -1,78 +1,283 @@
-"""The logs that the app and `sid listen --log` keep."""
+"""Meetings: the logs of listening, and saved timelines."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from sid_desktop.cli.console import confirm, note, say, say_json, say_table
+from sid_desktop.cli.console import confirm, note, progress_bar, say, say_json, say_table
 from sid_desktop.cli.invocation import Invocation
-from sid_desktop.cli.options import ListingGroup, json_option, turn_options, yes_option
-from sid_desktop.cli.turns import turn_writer
+from sid_desktop.cli.options import FILE, ListingGroup, json_option, turn_options, yes_option
+from sid_desktop.cli.questions import agree
+from sid_desktop.cli.turns import check_format, write
 from sid_desktop.errors import SidError
-from sid_desktop.quantities import clock, count
-from sid_desktop.store.meetings import Meeting, Meetings
+from sid_desktop.files import refuse_inputs
+from sid_desktop.meetings.formats.prose import share
+from sid_desktop.meetings.voices import Voice
+from sid_desktop.quantities import clock, count, percent
+from sid_desktop.store.names import name_key, printable
+
+if TYPE_CHECKING:
+    from sid_desktop.meetings.archive import Archive
+    from sid_desktop.meetings.meeting import Meeting
+
+id_argument = click.argument("number", type=int, metavar="ID")
 
 
 @click.group(cls=ListingGroup)
 def meetings() -> None:
-    """List past meetings, or export or delete one."""
+    """List past meetings, name their voices, search and export them."""
 
 
 @meetings.command("list")
 @json_option
+@click.option("--search", default="", metavar="TEXT", help="List only those with this title, person or date.")
 @click.pass_obj
-def list_(invocation: Invocation, as_json: bool) -> None:
+def list_(invocation: Invocation, as_json: bool, search: str) -> None:
     """List the meetings, the newest first. This is the default."""
-    found = Meetings(invocation.library()).list()
+    found = _archive(invocation).list(search)
     if as_json:
         for m in found:
             started = m.started.astimezone().isoformat(timespec="seconds")
-            say_json(
-                {
-                    "id": m.id,
-                    "title": m.title,
-                    "started": started,
-                    "seconds": round(m.seconds, 2),
-                    "turns": m.turns,
-                }
-            )
+            fields = {"id": m.id, "title": m.title, "started": started, "seconds": round(m.seconds, 2)}
+            say_json(fields | {"turns": m.turns, "people": m.people, "unnamed": m.unnamed})
     elif found:
-        say_table(
-            [
-                (str(m.id), f"{m.started:%Y-%m-%d %H:%M}", clock(m.seconds), count(m.turns, "turn"), m.title)
-                for m in found
-            ]
-        )
+        rows = []
+        for m in found:
+            present = ", ".join([*m.people, *[f"{m.unnamed} unnamed"] * bool(m.unnamed)])
+            when = f"{m.started:%Y-%m-%d %H:%M}"
+            rows.append((str(m.id), when, clock(m.seconds), count(m.turns, "turn"), m.title, present))
+        say_table(rows)
+    elif search:
+        note("No meeting matches that.")
     else:
         note("No meeting has been logged yet. Start one with: sid listen --log TITLE")
 
 
 @meetings.command()
-@click.argument("number", type=int, metavar="ID")
-@turn_options
+@id_argument
+@json_option
 @click.pass_obj
-def export(invocation: Invocation, number: int, format: str | None, output: Path | None, force: bool) -> None:
-    """Show or save a meeting's turns."""
-    write, logs = turn_writer(invocation, format, output, force), Meetings(invocation.library())
-    meeting = _find(logs, number)
-    write(logs.turns(meeting.id), meeting.title)
+def voices(invocation: Invocation, number: int, as_json: bool) -> None:
+    """Show who was there, and who each stranger may be."""
+    from sid_desktop.meetings.archive import Archive
+    from sid_desktop.meetings.naming import likeliest, sample
+
+    recognizer, rows = invocation.built(), []
+    meeting = Archive(recognizer.library).open(number)
+    for voice in meeting.voices():
+        likely = likeliest(recognizer, sample(meeting, voice.who)) if voice.who.stranger else ()
+        if as_json:
+            fields = {"label": voice.label, "speaker": voice.label if voice.named else None}
+            totals = {"seconds": round(voice.seconds, 2), "turns": voice.turns}
+            candidates = [{"name": c.name, "probability": round(c.probability, 4)} for c in likely]
+            say_json({**fields, **totals, "candidates": candidates})
+        else:
+            guesses = ", ".join(f"{c.name} {percent(c.probability)}" for c in likely if c.probability >= 0.01)
+            totals_row = clock(voice.seconds), count(voice.turns, "turn"), share(voice)
+            rows.append((voice.label, *totals_row, guesses and f"perhaps {guesses}"))
+    say_table(rows)
 
 
 @meetings.command()
-@click.argument("number", type=int, metavar="ID")
+@id_argument
+@click.argument("label")
+@click.argument("name")
+@click.option("--label-only", is_flag=True, help="Give the name, and do not learn the voice.")
+@yes_option
+@click.pass_obj
+def name(invocation: Invocation, number: int, label: str, name: str, label_only: bool, yes: bool) -> None:
+    """Give all turns of LABEL, such as unknown-2, to NAME, and learn the voice.
+
+    Learning keeps up to 90 seconds of their speech in the library, so ask them first.
+    """
+    from sid_desktop.meetings.archive import Archive
+    from sid_desktop.meetings.naming import label_voice, name_voice
+
+    if label_only:
+        meeting = _archive(invocation).open(number)
+        named = label_voice(meeting, _voice(meeting, label).who, name)
+    else:
+        recognizer = invocation.recognizer()
+        meeting = Archive(recognizer.library).open(number)
+        who = _voice(meeting, label).who
+        if not any(who):
+            raise SidError("Turns labelled unknown may be of several people. Name them with --label-only.")
+        agree(f"Has {printable(name)} agreed to having their voice kept", "or --label-only to keep none", yes)
+        with progress_bar("Learning") as progress:
+            named = name_voice(recognizer, meeting, who, name, True, progress)
+    meeting.save()
+    say(named.summary)
+
+
+@meetings.command()
+@id_argument
+@click.argument("name")
+@click.pass_obj
+def unname(invocation: Invocation, number: int, name: str) -> None:
+    """Take a wrong name off a meeting, with any voice learned from it."""
+    meeting = _archive(invocation).open(number)
+    voice = _voice(meeting, name, named=True)
+    stranger = meeting.new_stranger()
+    meeting.unname(voice.who)
+    meeting.save()
+    say(f"{voice.label} is now {meeting.turns_of(stranger)[0].label} in meeting {number}.")
+
+
+@meetings.command("merge-voices")
+@id_argument
+@click.argument("label")
+@click.argument("into")
+@click.pass_obj
+def merge_voices(invocation: Invocation, number: int, label: str, into: str) -> None:
+    """Give all turns of LABEL to another voice of the meeting."""
+    meeting = _archive(invocation).open(number)
+    source, target = _voice(meeting, label), _voice(meeting, into)
+    meeting.merge_voices(source.who, target.who)
+    meeting.save()
+    say(f"Gave {count(source.turns, 'turn')} to {target.label}.")
+
+
+@meetings.command("look-for")
+@click.argument("name")
+@click.option("--yes", "-y", is_flag=True, help="Give them the voices that are found.")
+@click.pass_obj
+def look_for(invocation: Invocation, name: str, yes: bool) -> None:
+    """Look for someone among the unnamed voices of past meetings."""
+    from sid_desktop.meetings import naming
+    from sid_desktop.meetings.archive import Archive
+
+    recognizer = invocation.built()
+    speaker = recognizer.library.named(name)
+    if not speaker.present:
+        raise SidError(f"{speaker.name} is marked absent. To undo: sid speakers present --everyone")
+    with progress_bar("Looking") as progress:
+        found = naming.look_for(recognizer, Archive(recognizer.library), speaker.id, progress)
+    say_table([(str(m.id), m.title, v.label, clock(v.seconds), percent(sure)) for m, v, sure in found])
+    if not found:
+        note(f"No unnamed voice is that of {speaker.name}, in the meetings whose sound is at hand.")
+    elif yes:
+        naming.accept(found, speaker.id)
+        for sighting in found:
+            sighting.meeting.save()
+        say(f"Labelled {count(len(found), 'voice')} as {speaker.name}.")
+    else:
+        note("Nothing was changed. To label these voices, add --yes.")
+
+
+@meetings.command()
+@click.argument("words", nargs=-1, required=True, metavar="WORD...")
+@click.option("--speaker", metavar="NAME", help="Only what this person said.")
+@json_option
+@click.pass_obj
+def search(invocation: Invocation, words: tuple[str, ...], speaker: str | None, as_json: bool) -> None:
+    """Find where something was said, in all transcripts."""
+    archive = _archive(invocation)
+    hits = archive.search_words(" ".join(words), archive.library.anyone(speaker).id if speaker else None)
+    if as_json:
+        for hit in hits:
+            place = {"meeting": hit.meeting_id, "title": hit.title, "time": round(hit.time, 2)}
+            say_json(place | {"speaker": hit.turn.name, "label": hit.turn.label, "text": hit.turn.text})
+    elif hits:
+        say_table([(str(h.meeting_id), h.title, clock(h.time), h.turn.label, h.snippet) for h in hits])
+    else:
+        note("No transcript holds that.")
+
+
+@meetings.command()
+@id_argument
+@click.option("--language", metavar="CODE|auto", help="The language of the words, such as en or de.")
+@yes_option
+@click.pass_obj
+def transcribe(invocation: Invocation, number: int, language: str | None, yes: bool) -> None:
+    """Give a meeting its words, from its sound, and keep them."""
+    from sid_desktop.meetings import recordings
+    from sid_desktop.meetings.archive import Archive
+
+    recognizer = invocation.recognizer()
+    meeting = Archive(recognizer.library).open(number)
+    if meeting.has_words:
+        confirm("Replace its words, with any corrections to them?", yes)
+    with progress_bar("Transcribing") as progress:
+        recordings.transcribe(recognizer, meeting, language, progress)
+    meeting.save()
+    say(f"Meeting {number} has {count(sum(len(turn.words) for turn in meeting.turns), 'word')}.")
+
+
+@meetings.command("delete-words")
+@id_argument
+@yes_option
+@click.pass_obj
+def delete_words(invocation: Invocation, number: int, yes: bool) -> None:
+    """Erase a meeting's words, and keep its turns."""
+    meeting = _archive(invocation).open(number)
+    confirm(f"Erase the words of meeting {number} ({meeting.title})?", yes)
+    meeting.set_keep_words(False)
+    meeting.save()
+    say(f"Erased the words of meeting {number}.")
+
+
+@meetings.command()
+@id_argument
+@click.argument("title")
+@click.pass_obj
+def rename(invocation: Invocation, number: int, title: str) -> None:
+    """Give a meeting another title."""
+    meeting = _archive(invocation).open(number)
+    meeting.rename(title)
+    meeting.save()
+    say(f"Meeting {number} is now {meeting.title}.")
+
+
+@meetings.command()
+@id_argument
+@click.argument("file", type=FILE)
+@click.pass_obj
+def relocate(invocation: Invocation, number: int, file: Path) -> None:
+    """Say where a meeting's sound has moved to."""
+    meeting = _archive(invocation).open(number)
+    meeting.relocate(file)
+    meeting.save()
+    say(f"The sound of meeting {number} is now {file}.")
+
+
+@meetings.command()
+@id_argument
+@turn_options
+@click.pass_obj
+def export(invocation: Invocation, number: int, format: str | None, output: Path | None, force: bool) -> None:
+    """Show or save a meeting's turns, transcript or summary."""
+    document = _archive(invocation).open(number).document()
+    if output:
+        refuse_inputs(output, document.sources)
+        invocation.check_output(output, force)
+    check_format(format, output)
+    write(document, format, output)
+
+
+@meetings.command()
+@id_argument
 @yes_option
 @click.pass_obj
 def delete(invocation: Invocation, number: int, yes: bool) -> None:
-    """Erase a meeting's log."""
-    logs = Meetings(invocation.library())
-    meeting = _find(logs, number)
-    confirm(f"Delete meeting {meeting.id} ({meeting.title})?", yes)
-    logs.delete(meeting.id)
-    say(f"Deleted meeting {meeting.id}.")
+    """Erase a meeting's log and words. Its sound's file stays."""
+    archive = _archive(invocation)
+    confirm(f"Delete meeting {number} ({archive.open(number).title})?", yes)
+    archive.delete([number])
+    say(f"Deleted meeting {number}.")
 
 
-def _find(logs: Meetings, number: int) -> Meeting:
-    for meeting in logs.list():
-        if meeting.id == number:
-            return meeting
-    raise SidError(f"There is no meeting {number}. To list them: sid meetings")
+def _archive(invocation: Invocation) -> "Archive":
+    from sid_desktop.meetings.archive import Archive
+
+    return Archive(invocation.library())
+
+
+def _voice(meeting: "Meeting", label: str, named: bool = False) -> Voice:
+    """A stranger's label wins over a person who is called the same."""
+    present = [voice for voice in meeting.voices() if voice.named or not named]
+    for voice in sorted(present, key=lambda voice: voice.named):
+        if name_key(voice.label) == name_key(label):
+            return voice
+    labels = ", ".join(voice.label for voice in present) or "nobody"
+    raise SidError(f"Meeting {meeting.id} has no {printable(label)}. It has {labels}.")

@@ -1,16 +1,20 @@
 """Managing the library."""
 
+import shlex
 import time
 from pathlib import Path
 
 import click
 
 from sid_desktop.cli.console import confirm, note, progress_bar, say, say_json, say_table
+from sid_desktop.cli.groups import groups
 from sid_desktop.cli.invocation import NOBODY_YET, Invocation
 from sid_desktop.cli.options import FILE, ListingGroup, force_option, json_option, yes_option
+from sid_desktop.cli.questions import offer
 from sid_desktop.errors import SidError
 from sid_desktop.quantities import count, length, people
 from sid_desktop.store.colours import COLOURS
+from sid_desktop.store.groups import Groups
 from sid_desktop.store.library import Library, Recording, Speaker
 from sid_desktop.store.names import name_key
 
@@ -22,20 +26,48 @@ def speakers() -> None:
     """List the speakers, or manage them."""
 
 
+speakers.add_command(groups)
+
+
 @speakers.command("list")
 @json_option
 @click.option("--search", default="", metavar="TEXT", help="List only the names that contain this.")
+@click.option("--guests", is_flag=True, help="List those who are named in meetings, without a voiceprint.")
 @click.pass_obj
-def list_(invocation: Invocation, as_json: bool, search: str) -> None:
+def list_(invocation: Invocation, as_json: bool, search: str, guests: bool) -> None:
     """List the speakers. This is the default."""
-    found = [s for s in invocation.library().speakers() if name_key(search) in name_key(s.name)]
+    library = invocation.library()
+    listed = [person for person in library.people() if bool(person.recordings) != guests]
+    found = [s for s in listed if name_key(search) in name_key(s.name)]
     if as_json:
         for speaker in found:
             say_json(_fields(speaker))
     elif found:
         say_table([_row(speaker) for speaker in found])
     else:
-        note("No name contains that." if search else NOBODY_YET)
+        note("No name contains that." if search else "There is no guest." if guests else NOBODY_YET)
+
+
+@speakers.command()
+@json_option
+@click.pass_obj
+def duplicates(invocation: Invocation, as_json: bool) -> None:
+    """Show speakers who seem to be one person, and offer to merge them."""
+    recognizer = invocation.built()
+    if not (pairs := recognizer.duplicates()) and not as_json:
+        note("Nobody seems to be enrolled twice.")
+    for pair in pairs:
+        current = recognizer.library.current()  # after the merges so far
+        lesser, greater = sorted((current[s.id] for s in pair), key=lambda speaker: speaker.speech_seconds)
+        if as_json:
+            say_json({"names": [lesser.name, greater.name]})
+        elif lesser != greater:
+            say(f"{lesser.name} and {greater.name} seem to be one person, which keeps both from being named.")
+            if offer(f"Merge {lesser.name} into {greater.name}? This cannot be undone."):
+                recognizer.library.merge(lesser.id, greater.id)
+                say(f"Merged {lesser.name} into {greater.name}.")
+            else:
+                say(f"To merge them: sid speakers merge {shlex.join([lesser.name, greater.name])}")
 
 
 @speakers.command()
@@ -70,9 +102,9 @@ def show(invocation: Invocation, name: str, as_json: bool) -> None:
 def rename(invocation: Invocation, name: str, new_name: str) -> None:
     """Rename a speaker, in past meetings too."""
     library = invocation.library()
-    speaker = library.named(name)
+    speaker = library.anyone(name)
     library.rename(speaker.id, new_name)
-    say(f"{speaker.name} is now {library.named(new_name).name}.")
+    say(f"{speaker.name} is now {library.anyone(new_name).name}.")
 
 
 @speakers.command()
@@ -82,7 +114,7 @@ def rename(invocation: Invocation, name: str, new_name: str) -> None:
 def recolour(invocation: Invocation, name: str, colour: str) -> None:
     """Choose a speaker's colour in the app."""
     library = invocation.library()
-    library.recolour(library.named(name).id, _COLOURS.index(colour))
+    library.recolour(library.anyone(name).id, _COLOURS.index(colour))
 
 
 @speakers.command()
@@ -93,7 +125,7 @@ def recolour(invocation: Invocation, name: str, colour: str) -> None:
 def merge(invocation: Invocation, name: str, into: str, yes: bool) -> None:
     """Give NAME's recordings and turns to INTO, and remove NAME."""
     library = invocation.library()
-    source, target = library.named(name), library.named(into)
+    source, target = library.anyone(name), library.anyone(into)
     confirm(f"Merge {source.name} into {target.name}?", yes)
     library.merge(source.id, target.id)
     say(f"Merged {source.name} into {target.name}.")
@@ -106,10 +138,10 @@ def merge(invocation: Invocation, name: str, into: str, yes: bool) -> None:
 def delete(invocation: Invocation, names: tuple[str, ...], yes: bool) -> None:
     """Erase speakers and their recordings.
 
-    Their turns in past meetings become anonymous.
+    Their turns in past meetings become anonymous, and lose their words.
     """
     library = invocation.library()
-    doomed = dict.fromkeys(map(library.named, names))
+    doomed = dict.fromkeys(map(library.anyone, names))
     recordings = count(sum(speaker.recordings for speaker in doomed), "recording")
     confirm(f"Delete {', '.join(speaker.name for speaker in doomed)} and {recordings}?", yes)
     for speaker in doomed:
@@ -151,14 +183,16 @@ def remove_recording(invocation: Invocation, name: str, ids: tuple[int, ...], ye
 @speakers.command()
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--everyone", is_flag=True, help="Search the whole library again.")
+@click.option("--group", "chosen", multiple=True, metavar="GROUP", help="Its members are present too.")
 @click.pass_obj
-def present(invocation: Invocation, names: tuple[str, ...], everyone: bool) -> None:
+def present(invocation: Invocation, names: tuple[str, ...], everyone: bool, chosen: tuple[str, ...]) -> None:
     """Narrow the search to these speakers, or show who is present."""
-    if names and everyone:
+    if (names or chosen) and everyone:
         raise click.UsageError("Give either names or --everyone.")
     library = invocation.library()
-    if names or everyone:
-        library.set_present(None if everyone else [library.named(name).id for name in names])
+    if names or chosen or everyone:
+        members = [member for group in chosen for member in Groups(library).named(group).members]
+        library.set_present(None if everyone else [*members, *(library.named(name).id for name in names)])
     listed = library.speakers()
     here = [speaker.name for speaker in listed if speaker.present]
     say("Everyone is present." if len(here) == len(listed) else f"Present: {', '.join(here) or 'nobody'}")

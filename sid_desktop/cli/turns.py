@@ -1,49 +1,51 @@
 """Showing or saving the turns of a recording or a meeting."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from sid_desktop.cli.console import note, say, say_table
-from sid_desktop.cli.invocation import Invocation
-from sid_desktop.meetings.export import FORMATS, export_turns, save_turns, talk_time
+from sid_desktop.meetings.export import FORMATS, Document, format_for, render, save
+from sid_desktop.meetings.formats.prose import share
+from sid_desktop.meetings.voices import voices
 from sid_desktop.quantities import clock, count
 from sid_desktop.store.turn import Turn
 
 
-def turn_writer(
-    invocation: Invocation, format: str | None, output: Path | None, force: bool
-) -> Callable[[Sequence[Turn], str], None]:
-    """Checks `turn_options` at once, so that a mistake in them costs no long wait."""
+def check_format(format: str | None, output: Path | None) -> None:
+    """Called before the work, so that a mistake costs no long wait."""
+    if output and not (format or format_for(output, has_words=False)):
+        suffixes = ", ".join(dict.fromkeys(kind.suffix for kind in FORMATS.values()))
+        raise click.UsageError(f"Give --format, or an output that ends in one of {suffixes}.")
+
+
+def write(document: Document, format: str | None, output: Path | None) -> None:
     if output:
-        invocation.check_output(output, force)
-        by_suffix = {kind.suffix: name for name, kind in FORMATS.items()}
-        if not (format := format or by_suffix.get(output.suffix.lower())):
-            raise click.UsageError(f"Give --format, or an output that ends in one of {', '.join(by_suffix)}.")
+        save(document, format or format_for(output, document.has_words) or "", output)
+    elif format:
+        say_file(render(document, format))
+    else:
+        _say_turns(document.turns)
 
-    def write(turns: Sequence[Turn], title: str) -> None:
-        if format is None:
-            _say_turns(turns)
-        elif output:
-            save_turns(turns, format, title, output)
-        else:
-            text = export_turns(turns, format, title)
-            # Redirected output is a file of that format, so it is UTF-8 whatever the console's encoding.
-            click.echo(text if sys.stdout.isatty() else text.encode(), nl=False)
 
-    return write
+def say_file(text: str) -> None:
+    """Redirected output is a file, so it is UTF-8 whatever the console's encoding."""
+    if sys.stdout.isatty():
+        say(text.removesuffix("\n"))
+    else:
+        click.echo(text.encode(), nl=False)
 
 
 def say_talk_time(turns: Sequence[Turn]) -> None:
-    if totals := talk_time(turns):
+    if found := voices(turns):
         say("\nTalk time")
-        say_table([(total.label, clock(total.seconds), count(total.turns, "turn")) for total in totals])
+        say_table([(v.label, clock(v.seconds), count(v.turns, "turn"), share(v)) for v in found])
 
 
 def _say_turns(turns: Sequence[Turn]) -> None:
     if not turns:
         note("No speech was found.")
-    say_table([(clock(turn.start), clock(turn.end), turn.label) for turn in turns])
+    say_table([(clock(turn.start), clock(turn.end), turn.label, turn.text) for turn in turns])
     say_talk_time(turns)

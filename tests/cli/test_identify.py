@@ -78,7 +78,7 @@ def test_a_timeline_names_the_enrolled_and_not_the_stranger(enrolled):
         assert label.startswith("unknown" if turn["voice"] == "Cori" else turn["voice"])
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", [name for name in FORMATS if name not in ("summary", "text")])
 def test_a_timeline_is_saved_in_the_format_of_its_suffix(enrolled, format):
     sid("timeline", OTHER["John"], "-o", output := Path("turns" + FORMATS[format].suffix))
     printed = sid("timeline", OTHER["John"], "--format", format).stdout

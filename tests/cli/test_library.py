@@ -5,8 +5,6 @@ import pytest
 
 from sid_desktop import Recognizer
 from sid_desktop.store.library import Library
-from sid_desktop.store.meetings import Meetings
-from sid_desktop.store.turn import Turn
 from tests.cli.running import ENROLL, OTHER, finish, names, records, refusal, sid, start
 
 
@@ -72,16 +70,6 @@ def test_the_oldest_library_still_identifies():
         [flac] = library.encoded_audio(library.named("李明").id).values()
     Path("clip.flac").write_bytes(flac)
     assert records("--library", "old", "identify", "clip.flac")[0]["candidates"][0]["name"] == "李明"
-
-
-def test_meetings_are_listed_exported_and_deleted(enrolled):
-    with Library(enrolled) as library:
-        Meetings(library).begin("Weekly sync").add(Turn(1, 62, library.named("John").id))
-    assert [(m["id"], m["title"], m["turns"]) for m in records("meetings")] == [(1, "Weekly sync", 1)]
-    assert "0:01  1:02  John" in sid("meetings", "export", 1).stdout
-    assert "Weekly%20sync 1 1.000 61.000" in sid("meetings", "export", 1, "--format", "rttm").stdout
-    sid("meetings", "delete", 1, "--yes")
-    assert "no meeting 1" in refusal("meetings", "export", 1)
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,8 @@ def as_eaf(document: Document) -> str:
     eaf = Eaf(author="")
     eaf.remove_tier("default")
     eaf.header = {"MEDIA_FILE": "", "TIME_UNITS": "milliseconds"}
+    if document.started:
+        eaf.adocument["DATE"] = document.started.astimezone().isoformat(timespec="seconds")
     if media := document.media:
         eaf.add_linked_file(media.as_uri(), mimetype=mimetypes.guess_type(media.name)[0] or "unknown")
     for name, intervals in _tiers(document).items():

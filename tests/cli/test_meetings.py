@@ -1,0 +1,105 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from sid_desktop.meetings.archive import Archive
+from sid_desktop.store.library import Library
+from sid_desktop.store.turn import Turn
+from tests.cli.running import ENROLL, OTHER, names, records, refusal, sid
+from tests.meetings.logs import logged, said
+
+
+def labels(*words):
+    return {turn["label"] for turn in json.loads(sid(*words, "--format", "json").stdout)["turns"]}
+
+
+@pytest.fixture
+def weekly(enrolled):
+    with Library(enrolled) as library:
+        john = Turn(1, 62, library.named("John").id, words=said(1, "The budget is late."))
+        logged(
+            Archive(library), john, Turn(62, 70, stranger=1), Turn(70, 75, stranger=2), title="Weekly sync"
+        )
+
+
+def test_meetings_are_listed_renamed_exported_and_deleted(weekly):
+    assert [(m["id"], m["title"], m["turns"], m["unnamed"]) for m in records("meetings")] == [
+        (1, "Weekly sync", 3, 2)
+    ]
+    assert "0:01  1:02  John       The budget is late." in sid("meetings", "export", 1).stdout
+    assert "Weekly%20sync 1 1.000 61.000" in sid("meetings", "export", 1, "--format", "rttm").stdout
+    sid("meetings", "rename", 1, "Plans")
+    assert records("meetings", "--search", "plans john") and not records("meetings", "--search", "Linda")
+    sid("meetings", "export", 1, "-o", "minutes.txt")
+    assert "[0:01] John: The budget is late." in Path("minutes.txt").read_text("utf-8")
+    sid("meetings", "delete", 1, "--yes")
+    assert "no meeting 1" in refusal("meetings", "export", 1)
+    assert "no meeting" in refusal("meetings", "export", 10**30)
+
+
+def test_words_are_searched_and_erased(weekly):
+    assert [(hit["speaker"], hit["time"]) for hit in records("meetings", "search", "Budget")] == [("John", 2)]
+    assert not records("meetings", "search", "budget", "--speaker", "Linda")
+    sid("meetings", "delete-words", 1, "--yes")
+    assert not records("meetings", "search", "budget")
+
+
+def test_without_sound_a_guest_can_be_labelled_and_not_learned(weekly):
+    assert "sound was not kept" in refusal("meetings", "name", 1, "unknown-1", "Gus", "--yes")
+    assert "It has John, unknown-1, unknown-2" in refusal("meetings", "name", 1, "unknown-7", "Gus", "--yes")
+    sid("meetings", "name", 1, "unknown-1", "Gus", "--label-only")
+    sid("meetings", "merge-voices", 1, "unknown-2", "gus")
+    sid("speakers", "rename", "Gus", "Gustav")
+    assert labels("meetings", "export", 1) == {"John", "Gustav"}
+    assert names() == ["John", "Linda"] and records("speakers", "--guests")[0]["name"] == "Gustav"
+    sid("meetings", "unname", 1, "Gustav")
+    assert labels("meetings", "export", 1) == {"John", "unknown-1"} and not records("speakers", "--guests")
+
+
+def test_a_guest_is_named_after_a_recording_and_found_in_another(enrolled):
+    sid("timeline", ENROLL["Cori"], OTHER["Cori"], "--save")
+    assert "agreed" in refusal("meetings", "name", 1, "unknown-1", "Cori", status=2)
+    sid("meetings", "name", 1, "unknown-1", "Cori", "--yes")
+    assert records("meetings", "voices", 2)[0]["candidates"][0]["name"] == "Cori"
+    sid("meetings", "look-for", "Cori")
+    assert labels("meetings", "export", 2) == {"unknown-1"}
+    sid("meetings", "look-for", "Cori", "--yes")
+    assert labels("timeline", OTHER["Cori"], "--save") == {"Cori"} and len(records("meetings")) == 2
+
+
+def test_a_folder_gives_a_file_for_each_recording_and_a_bad_one_stops_no_other(enrolled):
+    Path("in/deep").mkdir(parents=True)
+    shutil.copy(OTHER["John"], "in/call.opus")
+    shutil.copy(OTHER["Linda"], "in/deep/Call.opus")
+    Path("in/broken.wav").write_text("not sound")
+    assert "-o FOLDER" in refusal("timeline", "in", "--format", "srt", status=2)
+    assert "broken.wav" in refusal("timeline", "in", "--format", "srt", "-o", "out")
+    assert "John" in Path("out/call.srt").read_text() and "Linda" in Path("out/Call (2).srt").read_text()
+    printed = sid("timeline", "in", "--format", "json", status=1).stdout
+    assert [json.loads(line)["title"] for line in printed.splitlines()] == ["call", "Call"]
+    assert not records("meetings")
+
+
+def test_no_command_writes_over_its_recording(enrolled):
+    shutil.copy(OTHER["John"], "in.opus")
+    sid("timeline", "in.opus", "--save")
+    for command in (["timeline", "in.opus"], ["meetings", "export", 1]):
+        assert "is an input" in refusal(*command, "--format", "rttm", "-o", "./in.opus", "--force")
+    assert Path("in.opus").read_bytes() == OTHER["John"].read_bytes()
+
+
+def test_a_group_says_who_is_here(enrolled):
+    sid("speakers", "groups", "set", "Board", "linda")
+    sid("speakers", "groups", "rename", "board", "Directors")
+    assert records("speakers", "groups") == [{"name": "Directors", "members": ["Linda"]}]
+    assert sid("speakers", "present", "--group", "Directors").stdout == "Present: Linda\n"
+    sid("speakers", "groups", "delete", "Directors")
+    assert "no group" in refusal("speakers", "present", "--group", "Directors")
+
+
+def test_someone_enrolled_twice_is_shown_with_the_way_to_merge_them(enrolled):
+    assert not records("speakers", "duplicates")
+    sid("enroll", "J Doe", OTHER["John"])
+    assert "sid speakers merge 'J Doe' John" in sid("speakers", "duplicates").stdout
