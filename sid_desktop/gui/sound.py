@@ -1,13 +1,13 @@
 """The microphone and the loudspeaker, as widgets use them. Devices open and close off the GUI thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QPushButton, QWidget
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio.devices import Device, input_devices
@@ -17,6 +17,8 @@ from sid_desktop.gui import preferences, theme
 from sid_desktop.gui.jobs import Job
 
 FRAME_MS = 33
+
+Playable = Floats | Path | Callable[[float], Iterator[Floats]]  # the last gives blocks from a moment on
 
 # One thread, so that a device is closed before it is opened again.
 _in_order = ThreadPoolExecutor(1, thread_name_prefix="gui-sound")
@@ -121,7 +123,7 @@ class MicrophonePicker(QComboBox):
 
 
 class _Sound:
-    def __init__(self, load: Callable[[], Floats | Path], start: float) -> None:
+    def __init__(self, load: Callable[[], Playable], start: float) -> None:
         self._load, self._start = load, start
         self.player = Player()
         self.begun = False
@@ -140,7 +142,7 @@ class PlayButton(QPushButton):
     moved = Signal(float)
     failed = Signal(str)
 
-    def __init__(self, choose: Callable[[], Callable[[], Floats | Path]], resumes: bool = False) -> None:
+    def __init__(self, choose: Callable[[], Callable[[], Playable]], resumes: bool = False) -> None:
         super().__init__()
         self.position = 0.0
         self._choose, self._resumes = choose, resumes
@@ -153,6 +155,9 @@ class PlayButton(QPushButton):
         self._show_playing(False)
 
     def play(self, start: float = 0.0) -> None:
+        for window in QApplication.topLevelWidgets():
+            for other in window.findChildren(PlayButton):
+                other.stop()
         self.position = start
         self._sound = _Sound(self._choose(), start)
         self.switch.start(self._sound)
