@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from math import isqrt
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from sid_desktop.arrays import Floats
-from sid_desktop.audio import RATE
 from sid_desktop.engine.result import Candidate
-from sid_desktop.gui.jobs import Latest
+from sid_desktop.gui.jobs import Job
 from sid_desktop.gui.review.editor import Editor
 from sid_desktop.gui.review.lane import Lane
 from sid_desktop.gui.sound import PlayButton
@@ -85,7 +85,7 @@ class Cards(QFrame):
         self._editor = editor
         self.cards: dict[Who, Card] = {}
         self._compared: dict[Who, object] = {}  # what each card's suggestions rest on
-        self._comparing = Latest(self)
+        self._comparing = False
         self._stack = column(gap=6)
         self.left = Line(role="muted")
         self._area = scrolling(frame(column(self._stack, STRETCH, gap=0)))
@@ -128,32 +128,33 @@ class Cards(QFrame):
         self.setMaximumHeight(self._room_for(max(len(lanes), 1)).height())
         self._compare_next()
 
-    def _basis(self, lane: Lane) -> object:
-        return lane.seconds, [
-            (person.id, person.name, person.recordings) for person in self._editor.workspace.roster.speakers
-        ]
-
     def _compare_next(self) -> None:
-        """One voice at a time, since each reads its sound."""
-        waiting = (lane for lane in self._editor.unnamed if self._compared.get(lane.who) != self._basis(lane))
-        if not self.isVisible() or not (lane := next(waiting, None)):
+        """One voice at a time, and again only when the people have changed, or the voice's turns by much."""
+        meeting, workspace = self._editor.meeting, self._editor.workspace
+        people = [(person.id, person.name, person.recordings) for person in workspace.roster.speakers]
+        bases = {lane.who: (isqrt(round(lane.seconds)), people) for lane in self._editor.unnamed}
+        who = next((who for who, basis in bases.items() if self._compared.get(who) != basis), None)
+        if who is None or self._comparing or not self.isVisible():
             return
-        meeting, recognizer, basis = (
-            self._editor.meeting,
-            self._editor.workspace.recognizer,
-            self._basis(lane),
-        )
 
-        def compare(progress: Progress) -> tuple[float, Sequence[Candidate]]:
-            samples = sample(meeting, lane.who)
-            return len(samples) / RATE, likeliest(recognizer, samples)
+        def compare(progress: Progress) -> tuple[bool, Sequence[Candidate]]:
+            workspace.recognizer.prepare(progress)
+            samples = sample(meeting, who)
+            return len(samples) > 0, likeliest(workspace.recognizer, samples)
 
-        def done(found: tuple[float, Sequence[Candidate]]) -> None:
-            seconds, candidates = found
-            self._compared[lane.who] = basis
-            if card := self.cards.get(lane.who):
-                card.play.setEnabled(seconds > 0)
-                card.suggest(candidates, "Sounds new to the app" if seconds else "Their sound is not at hand")
+        def done(audible: bool, candidates: Sequence[Candidate], otherwise: str = "") -> None:
+            self._comparing = False
+            if card := self.cards.get(who):
+                card.play.setEnabled(audible)
+                card.suggest(
+                    candidates, otherwise or ("Sounds new" if audible else "Their sound is not at hand")
+                )
             self._compare_next()
 
-        self._comparing.run(compare, done, lambda why: done((0, ())))
+        self._comparing, self._compared[who] = True, bases[who]
+        Job(
+            self,
+            compare,
+            lambda found: done(*found),
+            lambda why: done(False, (), "Their sound cannot be read"),
+        )

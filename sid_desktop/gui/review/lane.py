@@ -24,14 +24,15 @@ class Lane:
         self.share = self.seconds / (all_seconds or 1)
 
     def between(self, start: float, end: float) -> list[Turn]:
-        return [self.turns[index] for index in np.flatnonzero((self.ends >= start) & (self.starts <= end))]
+        found = np.flatnonzero((self.ends >= start) & (self.starts <= end))
+        return [self.turns[index] for index in found.tolist()]
 
     def at(self, seconds: float) -> list[Turn]:
         return [turn for turn in self.between(seconds, seconds) if seconds < turn.end]
 
     def after(self, seconds: float) -> Turn | None:
         """The first turn that begins later."""
-        index = self.starts.searchsorted(seconds, "right")
+        index = int(self.starts.searchsorted(seconds, "right"))
         return self.turns[index] if index < len(self.turns) else None
 
     def spoken(self, edges: Floats) -> Floats:

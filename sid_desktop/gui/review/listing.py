@@ -96,7 +96,7 @@ class MeetingList(QStackedWidget):
         self.said_by.activated.connect(self.reload)
         for table in (self.table, self.hits):
             table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-            table.clicked.connect(lambda index: QApplication.keyboardModifiers() or self._open(index))
+            table.clicked.connect(self._open_unless_selecting)
             table.activated.connect(self._open)
         workspace.changed.connect(self._list_people)
         self._list_people()
@@ -111,9 +111,7 @@ class MeetingList(QStackedWidget):
         )
 
         def read(progress: object) -> tuple[Sequence[Listing], Sequence[Hit]]:
-            return [entry for entry in archive.list(text) if entry.turns], archive.search_words(
-                text, speaker_id
-            ) if text else []
+            return archive.list(text), archive.search_words(text, speaker_id)
 
         self._listing.run(read, lambda found: self._show(*found), self._workspace.warned.emit)
 
@@ -165,6 +163,10 @@ class MeetingList(QStackedWidget):
         self._hits_card.setVisible(searching_words)
         self.nothing.setVisible(not (meetings or searching_words))
         self.setCurrentIndex(1 if meetings or self.search.text() else 0)
+
+    def _open_unless_selecting(self, index: QModelIndex) -> None:
+        if not QApplication.keyboardModifiers():
+            self._open(index)
 
     def _open(self, index: QModelIndex) -> None:
         if index.model() is self.table.rows:

@@ -138,3 +138,4 @@ class NameForm(Form):
         if named.learned:
             offer_to_look(self._page, self._editor.workspace, named.speaker)
         super().accept()
+        self._page.setFocus()

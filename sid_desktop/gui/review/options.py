@@ -44,7 +44,8 @@ class OptionsForm(Form):
         super().__init__(page.window(), "How to label it", "Label it")
         self._page, self._workspace, self._then = page, workspace, then
         self._untouched = heard is None
-        self.speakers = QSpinBox(maximum=MOST_PEOPLE, specialValueText="Let the app find out")
+        self.speakers = QSpinBox(maximum=MOST_PEOPLE)
+        self.speakers.setSpecialValueText("Let the app find out")
         self.tracks = {
             track.number: QCheckBox(track.label.replace("&", "&&")) for track in tracks if len(tracks) > 1
         }

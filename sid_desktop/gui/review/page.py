@@ -113,7 +113,8 @@ class ReviewPage(QWidget):
             f"{meeting.started:%Y-%m-%d %H:%M} · {clock(meeting.seconds)} · {people(voices)} · {source}"
         )
         self.facts.setToolTip(tooltip(", ".join(str(file.path) for file in files)))
-        self.problem.say(meeting.problem)
+        silent = not (editor.turns or meeting.live or meeting.undo_label)
+        self.problem.say(meeting.problem or ("No speech was found." if silent else None))
         self.send.setEnabled(bool(editor.turns))
         self.check.setText(f"{len(editor.doubtful):,} to check")
         self.check.setVisible(bool(editor.doubtful))
@@ -136,7 +137,7 @@ class ReviewPage(QWidget):
 
     def _take_sound(self, missing: SoundFile | None) -> None:
         self._missing = missing
-        self.lost.say(missing and f"The sound is no longer at {missing.path}. Where did it go?")
+        self.lost.say(f"The sound is no longer at {missing.path}. Where did it go?" if missing else None)
         if self.player.use_sound(() if missing else self.meeting.sound.files):
             self.cards.compare_again()
         self._show()

@@ -52,7 +52,7 @@ class SightingsForm(Form):
     ) -> None:
         super().__init__(parent, "Found in past meetings", "Name them")
         self._workspace, self._speaker, self._sightings = workspace, speaker, sightings
-        self.ticks = [QCheckBox(checked=True) for _ in sightings]
+        self.ticks = [QCheckBox() for _ in sightings]
         rows = column(*map(self._row, self.ticks, sightings), STRETCH)
         area = scrolling(frame(rows))
         area.setMinimumHeight(min(rows.sizeHint().height(), 260))
@@ -84,6 +84,7 @@ class SightingsForm(Form):
         play = PlayButton(lambda: partial(sample, meeting, voice.who))
         play.failed.connect(self._workspace.warned)
         tick.setAccessibleName(f"{meeting.title}, {facts}")
+        tick.setChecked(True)
         tick.toggled.connect(lambda: self.ok.setEnabled(bool(self._chosen())))
         return frame(
             row(tick, (column(Line(meeting.title, bold=True), Line(facts, "muted"), gap=0), 1), play)
