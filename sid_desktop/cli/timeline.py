@@ -65,9 +65,9 @@ def timeline(
         raise SidError(f"There is no recording in {', '.join(map(str, files))}.")
     several = len(files) > 1 or files[0].is_dir()
     outputs = _outputs(paths, several, format, output)
-    for target in filter(None, outputs):
-        refuse_inputs(target, paths)
-        invocation.check_output(target, force)
+    for file in filter(None, outputs):
+        refuse_inputs(file, paths)
+        invocation.check_output(file, force)
     check_format(format, output)
     recognizer = invocation.identifying(choices)
     transcriber = invocation.transcriber(recognizer, language) if words else None

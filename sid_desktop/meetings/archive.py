@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterable
 from datetime import datetime
+from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -39,6 +40,7 @@ class Archive:
         self.library, self._logs = library, Logs(library)
         self._open = WeakValueDictionary[int | None, Meeting]()
         self._opening = threading.Lock()
+        self._listings = lru_cache(1)(lambda revision: self._logs.listings())  # a search asks at each key
 
     def draft(self, title: str, started: datetime, keep_words: bool = False) -> Meeting:
         """A meeting that enters the library with its first change."""
@@ -87,7 +89,7 @@ class Archive:
         """Each turn in which a word begins the text, whatever the case, accents and punctuation."""
         if not (wanted := fold(text)):
             return []
-        listings, hits = {listing.id: listing for listing in self._logs.listings()}, []
+        listings, hits = {listing.id: listing for listing in self.list()}, []
         for meeting_id, turn in self._logs.saying(text):
             listing, first = listings.get(meeting_id), _first_match(turn.words, wanted)
             if listing and first is not None and speaker_id in (None, turn.speaker_id):
@@ -100,7 +102,7 @@ class Archive:
     def list(self, search: str = "") -> list[Listing]:
         """The last to be added first. Each word of `search` must be in the title, a name or the date."""
         terms = [fold(term) or term for term in search.split()]
-        return [listing for listing in self._logs.listings() if _matches(listing, terms)]
+        return [listing for listing in self._listings(self.revision()) if _matches(listing, terms)]
 
     def _register(self, meeting: Meeting) -> None:
         self._open[meeting.id] = meeting

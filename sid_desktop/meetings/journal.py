@@ -1,7 +1,9 @@
 """An open meeting's log in memory, and its way to and from the library."""
 
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 
 from sid_desktop.errors import SidError
 from sid_desktop.store.library import Library, Speaker
@@ -12,21 +14,38 @@ from sid_desktop.store.turn import Turn
 class Journal:
     """A disk that takes no writes stops nothing: what it refused is offered again with the next change."""
 
-    def __init__(self, library: Library, log: Log, stored: Stored | None) -> None:
-        self._library, self._logs = library, Logs(library)
+    def __init__(
+        self, library: Library, log: Log, stored: Stored | None, first_saved: Callable[[], None]
+    ) -> None:
+        self.library, self._logs, self._first_saved = library, Logs(library), first_saved
         self.log, self.stored = log, stored
         self.problem: str | None = None
         self.people: dict[int, Speaker] = {}
         self.turns: tuple[Turn, ...] = ()  # by start, with names as they are now
         self._people_revision: int | None = None
+        self._last_id = 0
 
     def change(self, log: Log) -> None:
-        self.log = log
+        self.log, known = log, self.stored
         self._show()
         try:
             self.stored, self.problem = self._logs.write(log, self.stored), None
         except SidError as error:
             self.problem = f"The meeting is not being saved. {error}"
+        if self.stored and not known:
+            self._first_saved()
+
+    def put(self, turns: Iterable[Turn]) -> None:
+        """Adds turns, or replaces those with the same ids."""
+        if changed := {turn.id: turn for turn in turns if turn is not self.log.turns.get(turn.id)}:
+            self.change(replace(self.log, turns={**self.log.turns, **changed}))
+
+    def numbered(self, turns: Iterable[Turn]) -> list[Turn]:
+        """Gives ids to those that are new. None is given twice, as undoing may bring a turn back."""
+        ids = count(max(self._last_id, *self.log.turns, 0) + 1)
+        numbered = [turn if turn.id else replace(turn, id=next(ids)) for turn in turns]
+        self._last_id = next(ids) - 1
+        return numbered
 
     def catch_up(self) -> bool:
         """Follows the library. True if another writer has changed the turns."""
@@ -34,10 +53,13 @@ class Journal:
         with suppress(SidError):  # the next write reports it
             if self.stored and self.log is self.stored.log:
                 rewritten = self._reload(self.stored)
-            if (revision := self._library.revision()) != self._people_revision:
-                self.people, self._people_revision = self._library.current(), revision
-                self._show()
+            self.follow_people()
         return rewritten
+
+    def follow_people(self) -> None:
+        if (revision := self.library.revision()) != self._people_revision:
+            self.people, self._people_revision = self.library.current(), revision
+            self._show()
 
     def erase(self) -> None:
         if self.stored:
@@ -60,13 +82,14 @@ class Journal:
             return False
         old, fresh = self.log, self._logs.read(stored.id)
         turns = dict(fresh.log.turns)
-        same = {i: old.turns[i] for i in turns.keys() & old.turns.keys() if _alike(old.turns[i], turns[i])}
-        if not fresh.log.keeps_words:  # they are in memory alone
-            turns |= {i: replace(turns[i], words=old.turns[i].words) for i in turns.keys() & old.turns.keys()}
+        pairs = [(old.turns[i], turns[i]) for i in turns.keys() & old.turns.keys()]
+        if not (old.keeps_words or fresh.log.keeps_words):  # they are in memory alone
+            erased = {new.id for held, new in pairs if held.speaker_id and not any(new.who)}
+            turns |= {new.id: replace(new, words=held.words) for held, new in pairs if new.id not in erased}
         self.log = replace(fresh.log, turns=turns)
         self.stored = fresh._replace(log=self.log)
         self._show()
-        return not len(same) == len(turns) == len(old.turns)
+        return not sum(_alike(held, turns[held.id]) for held, _ in pairs) == len(turns) == len(old.turns)
 
     def _show(self) -> None:
         turns = tuple(
@@ -77,4 +100,4 @@ class Journal:
 
 
 def _alike(one: Turn, other: Turn) -> bool:
-    return (one.start, one.end, one.who) == (other.start, other.end, other.who)
+    return (one.start, one.end, one.who, one.text) == (other.start, other.end, other.who, other.text)

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
-from itertools import count
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sid_desktop.errors import SidError
 from sid_desktop.meetings import edits
 from sid_desktop.meetings.document import Document
-from sid_desktop.meetings.history import Step
+from sid_desktop.meetings.history import History, Step
 from sid_desktop.meetings.journal import Journal
 from sid_desktop.meetings.revising import revise
 from sid_desktop.meetings.sound import Sound, at_hand, fingerprint
@@ -20,7 +20,7 @@ from sid_desktop.meetings.spans import Spans
 from sid_desktop.meetings.voices import Voice, voices
 from sid_desktop.store.erasure import Undo
 from sid_desktop.store.library import Library
-from sid_desktop.store.logs import Log, SoundFile, Stored
+from sid_desktop.store.logs import Log, SoundFile, Span, Stored
 from sid_desktop.store.names import clean_title
 from sid_desktop.store.turn import Turn, Who, Word
 
@@ -34,15 +34,13 @@ class Meeting:
     def __init__(
         self, library: Library, log: Log, stored: Stored | None, first_saved: Callable[["Meeting"], None]
     ) -> None:
-        self.library, self._first_saved = library, first_saved
+        self.library = library
         self.live = False
         self.warnings: tuple[str, ...] = ()  # from the last analysis of its file
-        self._journal = Journal(library, log, stored)
+        self._journal = Journal(library, log, stored, lambda: first_saved(self))
         self.sound = Sound(lambda: self._log.sounds)
         self._lock = threading.RLock()
-        self._done: list[Step] = []  # each is the step that would undo it
-        self._undone: list[Step] = []
-        self._last_id = 0
+        self._history = History(self._journal)
         self._numbers: dict[int, int] = {}  # the listener's numbers for strangers, and ours
         self._early_words: list[Word] = []  # whose turn has not ended yet
 
@@ -112,12 +110,12 @@ class Meeting:
 
     def rename(self, title: str) -> None:
         with self._current():
-            self._change(replace(self._log, title=clean_title(title)))
+            self._journal.change(replace(self._log, title=clean_title(title)))
 
     def set_keep_words(self, keep: bool) -> None:
         """Without it the words are erased from the library, and last only while the meeting is open."""
         with self._current():
-            self._change(replace(self._log, keeps_words=keep))
+            self._journal.change(replace(self._log, keeps_words=keep))
 
     def relocate(self, path: Path) -> None:
         """Says where the sound is now."""
@@ -126,14 +124,14 @@ class Meeting:
                 if at_hand(moved := replace(file, path=path.absolute())) and (
                     file.fingerprint or not at_hand(file)
                 ):
-                    return self._set_sound(moved)
+                    return self._journal.change(self._with_sound(moved))
         raise SidError(f"{path} is not the sound of this meeting.")
 
     def save(self) -> None:
         """Raises if the library does not hold all that has been done."""
         with self._current():
             if self.problem or not self.id:
-                self._change(self._log)
+                self._journal.change(self._log)
             if self.problem:
                 raise SidError(self.problem)
 
@@ -142,9 +140,9 @@ class Meeting:
         with self._current():
             if not self.live:
                 self.sound.forget()
-                self._done, self._undone = [], []
+                self._history.clear()
                 if self.has_words and not self.keep_words:
-                    self._put(replace(turn, words=()) for turn in self._log.turns.values())
+                    self._journal.put(replace(turn, words=()) for turn in self._log.turns.values())
 
     # As a listener's log
 
@@ -154,63 +152,63 @@ class Meeting:
                 made_here = {t.stranger for t in self._log.turns.values()} | set(self._numbers.values())
                 taken = turn.stranger in made_here
                 self._numbers[turn.stranger] = self._next_stranger() if taken else turn.stranger
-            self._put(self._with_early_words(self._numbered([self._renamed(turn)])))
+            [turn] = self._journal.numbered([self._as_ours(turn)])
+            self._journal.put(self._with_early_words([self._history.adopt(turn)]))
 
     def add_words(self, words: Iterable[Word]) -> None:
         with self._current():
             if words := list(words):
                 self._early_words += words
                 since = min(word.start for word in words)
-                self._put(self._with_early_words([t for t in self._log.turns.values() if t.end > since]))
+                self._journal.put(
+                    self._with_early_words([t for t in self._log.turns.values() if t.end > since])
+                )
 
     def set_sound(self, path: Path, start: float) -> None:
         with self._current():
-            self._set_sound(SoundFile(Path(path).absolute(), start))
+            self._journal.change(self._with_sound(SoundFile(Path(path).absolute(), start)))
 
     def shown(self, turn: Turn) -> Turn:
         """A listener's turn under the name that the log will give it."""
-        return self._journal.current(self._renamed(turn))
+        return self._journal.current(self._history.renamed(self._as_ours(turn)))
 
     def finish(self, timeline: "Timeline | None" = None) -> None:
         """Takes the second pass, if there was one. A meeting at which nothing was said is not kept."""
         with self._current():
-            self.live = False
+            self.live, edited = False, bool(self._history.undos)
             if timeline:
-                self.revise(timeline, "Second pass")
-            early, self._early_words = self._early_words, []
-            self._put(edits.with_more_words(list(self._log.turns.values()), early))
-            for file in self.sound.files:
-                self._set_sound(replace(file, fingerprint=file.fingerprint or fingerprint(file.path)))
-            if not (self.turns or self._done):
-                self._journal.erase()
-            elif self.problem:
-                self._change(self._log)
-
-    def revise(
-        self, timeline: "Timeline", label: str = "Analyse again", file: SoundFile | None = None
-    ) -> None:
-        """Takes a new analysis, of this file if one is given. The user's corrections stay."""
-        with self._current():
-            self.warnings = timeline.warnings
-            if not file:
                 for voice in timeline.voices:
                     self.sound.remember(voice.spans, voice.sample)
-            undoable = bool(self._done or (self.turns and file))
-            found = [self._journal.current(turn) for turn in timeline.turns]
-            new = [turn for turn in revise(self.turns, self._log.cleared, found) if not turn.id]
-            old = [self._log.turns[turn.id] for turn in self.turns if not turn.corrected]
-            log = replace(self._log, seconds=timeline.duration, sounds=(file,) if file else self._log.sounds)
-            self._record(Step(label, old, self._numbered(new)), log)
-            if not undoable:
-                self._done = []
+                self._revise("Second pass", timeline.turns, (), replace(self._log, seconds=timeline.duration))
+            early, self._early_words = self._early_words, []
+            self._journal.put(edits.with_more_words(list(self._log.turns.values()), early))
+            sounds = (replace(f, fingerprint=f.fingerprint or fingerprint(f.path)) for f in self.sound.files)
+            self._journal.change(replace(self._log, sounds=tuple(sounds)))
+            if not edited:
+                self._history.clear()
+                if not self.turns:
+                    self._journal.erase()
 
-    def set_words(self, transcribed: Iterable[Turn]) -> None:
-        """Takes the words of these turns in place of any that it has, and keeps them."""
+    # Later analyses
+
+    def revise(self, timeline: "Timeline", file: SoundFile) -> None:
+        """Takes a new analysis of a file of its sound. Corrections stay, and so does all outside the file."""
         with self._current():
-            words = sorted((word for turn in transcribed for word in turn.words), key=lambda w: w.start)
-            bare = [replace(turn, words=()) for turn in self._log.turns.values()]
-            step = Step("Transcribe", list(self._log.turns.values()), edits.with_more_words(bare, words))
-            self._record(step, replace(self._log, keeps_words=True))
+            self.warnings, first = timeline.warnings, not self.turns and not self._history.undos
+            start, end = file.start, file.start + timeline.duration
+            found = [replace(turn, start=turn.start + start, end=turn.end + start) for turn in timeline.turns]
+            log = replace(self._with_sound(file), seconds=max(self._log.seconds, end))
+            self._revise("Analyse again", found, [(-inf, start), (end, inf)], log)
+            if first:
+                self._history.clear()
+
+    def set_words(self, transcribed: Sequence[Turn]) -> None:
+        """Gives these turns' words to the meeting in place of those that they had, and keeps its words."""
+        with self._current():
+            ids, turns = {turn.id for turn in transcribed}, list(self._log.turns.values())
+            bare = [replace(turn, words=()) if turn.id in ids else turn for turn in turns]
+            worded = edits.with_more_words(bare, [word for turn in transcribed for word in turn.words])
+            self._history.do(Step("Transcribe", turns, worded), replace(self._log, keeps_words=True))
 
     # Corrections
 
@@ -243,7 +241,7 @@ class Meeting:
         def give(found: list[Turn]) -> list[Turn]:
             return [replace(edits.given_to(turn, who), doubtful=False) for turn in found]
 
-        self._edit(label, turns, give, Step(label, (), (), learned=learned))
+        self._edit(label, turns, give, Step(label, learned=learned))
 
     def merge_voices(
         self, who: Who, into: Who, label: str = "Merge voices", learned: tuple[int, ...] = ()
@@ -253,7 +251,7 @@ class Meeting:
             wrong = self.id and who != into and who.speaker_id
             unlearned = self.library.learned_from(self.id, wrong) if self.id and wrong else ()
             renamed = (who, into) if any(who) else None
-            effects = Step(label, (), (), renamed=renamed, learned=learned, unlearned=unlearned)
+            effects = Step(label, renamed=renamed, learned=learned, unlearned=unlearned)
             self._edit(label, self.turns_of(who), lambda own: [edits.given_to(t, into) for t in own], effects)
 
     def revert(self, turns: Sequence[Turn]) -> None:
@@ -264,7 +262,7 @@ class Meeting:
             back = [
                 replace(edits.given_to(t, former[t.id].who), corrected=former[t.id].corrected) for t in now
             ]
-            self._record(Step("Take name off", now, back))
+            self._history.do(Step("Take name off", now, back))
 
     def unname(self, who: Who) -> None:
         with self._current():
@@ -275,25 +273,23 @@ class Meeting:
 
     @property
     def undo_label(self) -> str:
-        return "".join(step.label for step in self._done[-1:])
+        return "".join(step.label for step in self._history.undos[-1:])
 
     @property
     def redo_label(self) -> str:
-        return "".join(step.label for step in self._undone[-1:])
+        return "".join(step.label for step in self._history.redos[-1:])
 
     def undo(self) -> None:
         with self._current():
-            if self._done:
-                self._undone.append(self._take(self._done[-1], self._log))
-                self._done.pop()
+            self._history.undo()
 
     def undoer(self) -> Undo:
         """Undoes the change that is the last one now, and refuses once another has followed it."""
-        step = self._done[-1]
+        step = self._history.undos[-1]
 
         def undo() -> None:
             with self._current():
-                if not self._done or self._done[-1] is not step:
+                if not self._history.undos or self._history.undos[-1] is not step:
                     raise SidError(
                         "The meeting has changed since. Undo it step by step on the meeting's page."
                     )
@@ -303,9 +299,7 @@ class Meeting:
 
     def redo(self) -> None:
         with self._current():
-            if self._undone:
-                self._done.append(self._take(self._undone[-1], self._log))
-                self._undone.pop()
+            self._history.redo()
 
     @property
     def _log(self) -> Log:
@@ -315,7 +309,7 @@ class Meeting:
     def _current(self) -> Iterator[None]:
         with self._lock:
             if self._journal.catch_up():  # the history is of turns that are no longer there
-                self._done, self._undone = [], []
+                self._history.clear()
             yield
 
     def _edit(
@@ -330,7 +324,7 @@ class Meeting:
             chosen = [turn for turn in self.turns if turn.id in ids]
             if not chosen or len(chosen) < len(ids):
                 raise SidError("Those turns are no longer in the meeting.")
-            added = self._numbered(
+            added = self._journal.numbered(
                 replace(turn, corrected=True) if not turn.id or turn.id in ids else turn
                 for turn in correct(chosen)
             )
@@ -338,56 +332,22 @@ class Meeting:
             removed = [turn for turn in self._log.turns.values() if turn.id in touched]
             kept = Spans.of(added)
             cleared = frozenset(gap for turn in chosen for gap in kept.gaps(turn.start, turn.end))
-            step = replace(effects or Step(label, (), ()), removed=removed, added=added, cleared=cleared)
-            self._record(step)
+            step = replace(effects or Step(label), removed=removed, added=added, cleared=cleared)
+            self._history.do(step)
 
-    def _record(self, step: Step, log: Log | None = None) -> None:
-        self._done.append(self._take(step, log or self._log))
-        self._undone = []
+    def _revise(self, label: str, found: Iterable[Turn], outside: Iterable[Span], log: Log) -> None:
+        revised = revise(self.turns, [*log.cleared, *outside], list(map(self._journal.current, found)))
+        old = [log.turns[turn.id] for turn in self.turns if not turn.corrected]
+        self._history.do(
+            Step(label, old, self._journal.numbered(turn for turn in revised if not turn.id)), log
+        )
 
-    def _take(self, step: Step, log: Log) -> Step:
-        """Returns the step that leads back."""
-        if step.put_back:
-            step.put_back()
-            self._journal.catch_up()
-        self._change(after := step.applied_to(log))
-        people = self._journal.people
-        former = {people[t.speaker_id] for t in step.removed if t.speaker_id in people}
-        still_here = {turn.speaker_id for turn in self.turns}
-        guests = [person.id for person in former if not person.recordings and person.id not in still_here]
-        put_back = None
-        if (step.unlearned or guests) and not self.problem:
-            put_back = self.library.withdraw(step.unlearned, guests)
-        return step.opposite(log, after, put_back)
-
-    def _change(self, log: Log) -> None:
-        known = self.id
-        self._journal.change(log)
-        if self.id != known:
-            self._first_saved(self)
-
-    def _put(self, turns: Iterable[Turn]) -> None:
-        if changed := {turn.id: turn for turn in turns if turn is not self._log.turns.get(turn.id)}:
-            self._change(replace(self._log, turns={**self._log.turns, **changed}))
-
-    def _set_sound(self, file: SoundFile) -> None:
+    def _with_sound(self, file: SoundFile) -> Log:
         others = (other for other in self.sound.files if other.start != file.start)
-        self._change(replace(self._log, sounds=tuple(sorted((*others, file), key=lambda f: f.start))))
+        return replace(self._log, sounds=tuple(sorted((*others, file), key=lambda f: f.start)))
 
-    def _numbered(self, turns: Iterable[Turn]) -> list[Turn]:
-        """An id is not given twice, as undoing may bring its first turn back."""
-        ids = count(max(self._last_id, *self._log.turns, 0) + 1)
-        numbered = [turn if turn.id else replace(turn, id=next(ids)) for turn in turns]
-        self._last_id = next(ids) - 1
-        return numbered
-
-    def _renamed(self, turn: Turn) -> Turn:
-        """As the user has named or merged its voice since listening began."""
-        turn = replace(turn, id=0, stranger=self._numbers.get(turn.stranger or 0, turn.stranger))
-        for step in self._done:
-            if step.renamed and self._journal.current(turn).who == step.renamed[0]:
-                turn = replace(edits.given_to(turn, step.renamed[1]), corrected=True)
-        return turn
+    def _as_ours(self, turn: Turn) -> Turn:
+        return replace(turn, id=0, stranger=self._numbers.get(turn.stranger or 0, turn.stranger))
 
     def _with_early_words(self, turns: Sequence[Turn]) -> list[Turn]:
         due = [word for word in self._early_words if any(edits.holds(turn, word) for turn in turns)]

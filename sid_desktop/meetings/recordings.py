@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from math import inf
 from pathlib import Path
 from time import monotonic
 
@@ -53,19 +54,18 @@ def analyse(
     transcriber: Transcriber | None = None,
 ) -> Meeting:
     """Saves the recording as a meeting. One that is there already keeps its corrections and its words."""
-    meeting, identity = archive.find(path), fingerprint(path)
-    if meeting and (len(meeting.sound.files) > 1 or meeting.sound.files[0].start):
-        return meeting  # the file is only a part of it
+    meeting, file = archive.find(path), SoundFile(path.absolute(), fingerprint=fingerprint(path))
+    if meeting:
+        file = next(known for known in meeting.sound.files if known.fingerprint == file.fingerprint)
+    file = replace(file, tracks=tuple(analysis.tracks or ()) or file.tracks)
     wanted = analysis.words and not (meeting and meeting.has_words)
-    transcriber = transcriber or _transcriber(recognizer, replace(analysis, words=wanted))
-    if meeting and not analysis.tracks:
-        analysis = replace(analysis, tracks=meeting.sound.files[0].tracks)
-    found = _timeline(recognizer, path, analysis, progress, transcriber if wanted else None)
+    transcriber = (transcriber or _transcriber(recognizer, analysis.language)) if wanted else None
+    first, second = _stages(progress, wanted)
+    found = _timeline(recognizer, path, replace(analysis, tracks=file.tracks), first)
     meeting = meeting or archive.draft(_title(path), _recorded(path))
-    file = SoundFile(path.absolute(), 0.0, tuple(analysis.tracks or ()) or None, identity)
-    meeting.revise(found, file=file)
-    if wanted:
-        meeting.set_words(found.turns)
+    meeting.revise(found, file)
+    if transcriber:
+        _give_words(transcriber, meeting, second)
     return meeting
 
 
@@ -77,23 +77,27 @@ def look_at(
     transcriber: Transcriber | None = None,
 ) -> tuple[Document, tuple[str, ...]]:
     """As `analyse`, but nothing is saved. Also returns the warnings about the file."""
-    found = _timeline(recognizer, path, analysis, progress, transcriber or _transcriber(recognizer, analysis))
+    transcriber = (transcriber or _transcriber(recognizer, analysis.language)) if analysis.words else None
+    first, second = _stages(progress, analysis.words)
+    found = _timeline(recognizer, path, analysis, first)
+    turns = found.turns
+    if transcriber:
+        with closing(read_blocks(path, tracks=analysis.tracks)) as blocks:
+            turns = transcribe_turns(transcriber, blocks, turns, second)
     colours = {speaker.id: speaker.colour for speaker in recognizer.library.speakers()}
-    document = Document(_title(path), found.turns, _recorded(path), found.duration, colours, path.absolute())
+    document = Document(_title(path), turns, _recorded(path), found.duration, colours, path.absolute())
     return document, found.warnings
 
 
 def transcribe(
     recognizer: Recognizer, meeting: Meeting, language: str | None = None, progress: Progress = silent
 ) -> None:
-    """Gives a meeting its words, in place of any that it has."""
+    """Gives words to the turns whose sound was saved, in place of any that they have."""
     if missing := meeting.sound.missing:
         raise SidError(f"The meeting's sound is no longer at {missing.path}.")
     if not meeting.sound.files:
         raise SidError("The meeting's sound was not kept, so it cannot be transcribed.")
-    transcriber = open_transcriber(recognizer.networks, recognizer.settings, language)
-    with closing(meeting.sound.blocks()) as blocks:
-        meeting.set_words(transcribe_turns(transcriber, blocks, meeting.turns, progress))
+    _give_words(_transcriber(recognizer, language), meeting, progress)
 
 
 class Batch:
@@ -129,32 +133,29 @@ class Batch:
         return (monotonic() - self._began) * (sum(self._lengths) / self._reached - 1)
 
 
-def _transcriber(recognizer: Recognizer, analysis: Analysis) -> Transcriber | None:
-    if not analysis.words:
-        return None
-    return open_transcriber(recognizer.networks, recognizer.settings, analysis.language)
+def _transcriber(recognizer: Recognizer, language: str | None) -> Transcriber:
+    return open_transcriber(recognizer.networks, recognizer.settings, language)
 
 
-def _timeline(
-    recognizer: Recognizer,
-    path: Path,
-    analysis: Analysis,
-    progress: Progress,
-    transcriber: Transcriber | None,
-) -> Timeline:
-    share = TURNS_SHARE if transcriber else 1
+def _timeline(recognizer: Recognizer, path: Path, analysis: Analysis, progress: Progress) -> Timeline:
     recognizer.prepare(lambda done, total: progress(0, 0))
-    found = timeline(recognizer, path, _part(progress, 0, share))
-    if not transcriber:
-        return found
-    with closing(read_blocks(path, tracks=analysis.tracks)) as blocks:
-        return replace(
-            found, turns=transcribe_turns(transcriber, blocks, found.turns, _part(progress, share, 1))
-        )
+    return timeline(recognizer, path, progress)
 
 
-def _part(progress: Progress, start: float, end: float) -> Progress:
-    return lambda done, total: progress(start + (end - start) * done / total, 1) if total else progress(0, 0)
+def _give_words(transcriber: Transcriber, meeting: Meeting, progress: Progress) -> None:
+    heard = [turn for turn in meeting.turns if meeting.sound.saved_at((turn.start + turn.end) / 2)]
+    with closing(meeting.sound.blocks()) as blocks:
+        meeting.set_words(transcribe_turns(transcriber, blocks, heard, progress))
+
+
+def _stages(progress: Progress, words: bool) -> tuple[Progress, Progress]:
+    """For finding the turns, and then the words."""
+
+    def stage(start: float, end: float) -> Progress:
+        return lambda done, total: progress(start + (end - start) * done / (total or inf), 1 if total else 0)
+
+    middle = TURNS_SHARE if words else 1
+    return stage(0, middle), stage(middle, 1)
 
 
 def _title(path: Path) -> str:

@@ -13,13 +13,13 @@ from sid_desktop.store.turn import Turn, Who
 SLIVER_SECONDS = 0.5  # what is left of a turn beside a correction, only because their edges differ
 
 
-def revise(old: Sequence[Turn], cleared: Iterable[Span], found: Sequence[Turn]) -> list[Turn]:
+def revise(old: Sequence[Turn], untouched: Iterable[Span], found: Sequence[Turn]) -> list[Turn]:
     """The found turns, except that wherever the user corrected something, the log stays as they left it.
 
-    The words are the old turns'. Turns that are new have the id 0.
+    So it does in the `untouched` spans. The words are the old turns'. Turns that are new have the id 0.
     """
     corrected = [turn for turn in old if turn.corrected]
-    settled = Spans([*cleared, *Spans.of(corrected)])
+    settled = Spans([*untouched, *Spans.of(corrected)])
     identities = _identities(old, found)
     pieces = [
         *(
@@ -42,8 +42,9 @@ def revise(old: Sequence[Turn], cleared: Iterable[Span], found: Sequence[Turn]) 
     placed = {word for turn in revised for word in turn.words}
     for turn in old:
         if not turn.corrected and (left := tuple(word for word in turn.words if word not in placed)):
-            inside = [word for word in left if holds(turn, word)] or [turn]
-            start, end = max(turn.start, inside[0].start), min(turn.end, inside[-1].end)
+            start, end = turn.start, turn.end
+            if inside := [word for word in left if holds(turn, word) and word.start < word.end]:
+                start, end = max(start, inside[0].start), min(end, inside[-1].end)
             revised.append(replace(_piece(turn, start, end), words=left))
     return [*corrected, *revised]
 
@@ -71,7 +72,7 @@ def _identities(old: Sequence[Turn], found: Sequence[Turn]) -> dict[Who, Who]:
     One that the user has mostly given to somebody is that person throughout. Strangers keep their numbers.
     """
     heard = {who: Spans.of(own) for who, own in by_voice(found).items()}
-    identities = {}
+    identities: dict[Who, Who] = {}
     for given, own in by_voice(turn for turn in old if turn.corrected).items():
         spans = Spans.of(own)
         for who, speech in heard.items():

@@ -60,6 +60,9 @@ class Sound:
     def missing(self) -> SoundFile | None:
         return next((file for file in self.files if not at_hand(file)), None)
 
+    def saved_at(self, seconds: float) -> bool:
+        return len(join(self._saved(seconds, seconds + 0.01))) > 0
+
     def remember(self, spans: Iterable[Span], samples: Floats) -> None:
         """Holds a voice's sample, which is these spans end to end, until `forget`."""
         position = 0

@@ -9,6 +9,7 @@ from sid_desktop.meetings.naming import label_voice
 from sid_desktop.store.backup import back_up, describe, restore
 from sid_desktop.store.groups import Groups
 from sid_desktop.store.library import Library
+from sid_desktop.store.logs import Log, Logs
 from sid_desktop.store.turn import Turn, Who
 from tests.meetings.logs import enroll, logged, reopened, rows, said
 from tests.takes import bytes_on_disk, contents, opaque_take
@@ -117,10 +118,10 @@ def test_an_undo_allows_for_what_happened_since(archive, library, full):
 def test_words_and_titles_leave_no_stale_copy_among_many(archive, library):
     rng, people, traces = random.Random(0), enroll(library, *"ABCD"), {}
     for _ in range(12):
-        meeting = archive.draft(title := rng.randbytes(8).hex(), datetime.now(), keep_words=True)
+        title = rng.randbytes(8).hex()
         texts = [rng.randbytes(8).hex() for _ in range(70)]
-        meeting._put(Turn(n, n + 1, people[n % 4], words=said(n, t), id=n + 1) for n, t in enumerate(texts))
-        traces[meeting.id] = [title, *texts]
+        turns = {n: Turn(n, n + 1, people[n % 4], words=said(n, t), id=n) for n, t in enumerate(texts)}
+        traces[Logs(library).write(Log(title, datetime.now(), 0, True, (), turns)).id] = [title, *texts]
     library.delete(people[0])
     archive.delete(list(traces)[::2])
     data = bytes_on_disk(library.folder)

@@ -1,5 +1,6 @@
 import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -9,6 +10,7 @@ from sid_desktop import SidError
 from sid_desktop.meetings.archive import Archive
 from sid_desktop.meetings.naming import label_voice
 from sid_desktop.store.library import Library
+from sid_desktop.store.logs import SoundFile
 from sid_desktop.store.turn import Turn, Who, Word
 from tests.meetings.logs import enroll, found, logged, reopened, rows, said
 
@@ -93,6 +95,7 @@ def test_an_open_meeting_follows_another_program(meeting):
     assert rows(meeting) == rows(elsewhere) and not meeting.undo_label
 
 
+FILE = SoundFile(Path("a.wav"), 1.0)
 INDEX, TIME = st.integers(0, 9), st.integers(0, 24).map(lambda half: half / 2)
 EDITS = {
     "split": lambda m, a, b, t, u: m.split(a, t),
@@ -104,7 +107,9 @@ EDITS = {
     "unname": lambda m, a, b, t, u: m.unname(a.who),
     "name": lambda m, a, b, t, u: label_voice(m, a.who, f"Guest {int(t) % 2}"),
     "retype": lambda m, a, b, t, u: m.set_text(a, b.text + " more"),
-    "revise": lambda m, a, b, t, u: m.revise(found(Turn(t, t + 3, stranger=1), Turn(u, u + 2, stranger=5))),
+    "revise": lambda m, a, b, t, u: m.revise(
+        found(Turn(t, t + 3, stranger=1), Turn(u, u + 2, stranger=5)), FILE
+    ),
 }
 
 

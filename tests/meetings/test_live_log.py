@@ -6,6 +6,7 @@ from sid_desktop.audio import RATE, lossless
 from sid_desktop.diarization.timeline import UnnamedVoice
 from sid_desktop.meetings.naming import label_voice, sample
 from sid_desktop.store.library import Library
+from sid_desktop.store.logs import SoundFile
 from sid_desktop.store.turn import Turn, Who
 from tests.meetings.logs import enroll, found, logged, reopened, rows, said
 from tests.takes import bytes_on_disk
@@ -64,6 +65,22 @@ def test_a_voice_named_during_the_meeting_keeps_the_name(archive):
     assert meeting.shown(Turn(12, 13, stranger=1)).label == "Gus"
     meeting.finish(found(Turn(0, 4.1, stranger=2), Turn(4.1, 8, stranger=1), Turn(8, 14, stranger=2)))
     assert rows(meeting) == [(0, 4, "Gus"), (4.1, 8, "unknown-2"), (8, 12, "Gus"), (12, 14, "Gus")]
+
+
+def test_undoing_a_name_takes_it_off_the_turns_that_came_after_it_too(archive, library):
+    meeting = logged(archive, Turn(0, 4, stranger=1), live=True)
+    named = label_voice(meeting, Who(stranger=1), "Gus")
+    meeting.add(Turn(4, 8, stranger=1))
+    named.undo()
+    assert [turn.label for turn in meeting.turns] == ["unknown-1"] * 2 and not library.people()
+    meeting.redo()
+    assert [turn.label for turn in reopened(meeting).turns] == ["Gus"] * 2
+
+
+def test_analysing_a_part_that_was_recorded_leaves_the_rest_of_the_meeting(archive, tmp_path):
+    meeting = logged(archive, Turn(0, 12, stranger=1), Turn(12, 20, stranger=1), Turn(22, 30, stranger=2))
+    meeting.revise(found(Turn(0, 5, stranger=1), Turn(5, 10, stranger=3)), SoundFile(tmp_path / "part", 10))
+    assert rows(meeting) == [(0, 15, "unknown-1"), (15, 20, "unknown-3"), (22, 30, "unknown-2")]
 
 
 def test_a_stranger_whom_the_user_made_is_not_mixed_up_with_the_next_to_arrive(archive):

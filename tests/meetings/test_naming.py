@@ -10,8 +10,8 @@ from sid_desktop.audio import RATE
 from sid_desktop.live.demo import CONVERSATION
 from sid_desktop.meetings.archive import Archive
 from sid_desktop.meetings.naming import accept, likeliest, look_for, name_voice, sample
-from sid_desktop.meetings.recordings import Batch, analyse, recordings_in
-from sid_desktop.store.turn import Turn, Who
+from sid_desktop.meetings.recordings import Analysis, Batch, analyse, recordings_in
+from sid_desktop.store.turn import Turn, Who, Word
 from tests.demo_voices import SCRIPT, enrollment, other
 from tests.meetings.logs import logged, reopened, rows
 
@@ -88,6 +88,18 @@ def test_a_copy_of_the_file_continues_the_same_work(recognizer, archive, meeting
     before = rows(meeting)
     again = analyse(recognizer, Archive(recognizer.library), shutil.copy(CONVERSATION, tmp_path / "b.opus"))
     assert rows(again) == before and len(archive.list()) == 1
+
+
+def test_words_are_kept_with_the_meeting_and_outlast_another_analysis(recognizer, archive, meeting):
+    class OneWordASecond:
+        def transcribe(self, passage):
+            return passage.place([Word(n, n + 0.3, "la") for n in range(len(passage) // RATE)])
+
+    analyse(recognizer, archive, CONVERSATION, Analysis(words=True), transcriber=OneWordASecond())
+    assert all(turn.words for turn in reopened(meeting).turns if turn.seconds > 2)
+    meeting.set_text(meeting.turns[0], "Good morning")
+    before = rows(meeting)
+    assert rows(analyse(recognizer, archive, CONVERSATION, Analysis(words=True))) == before
 
 
 def test_sound_that_has_moved_or_been_replaced_is_asked_for(recognizer, archive, meeting, tmp_path):
