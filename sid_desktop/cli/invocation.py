@@ -1,7 +1,7 @@
 """What the options before a command select. Whatever it opens is closed when the command ends."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ import click
 from sid_desktop.cli.console import note, progress_bar, warn
 from sid_desktop.cli.settings import changed
 from sid_desktop.errors import SidError
+from sid_desktop.files import refuse_inputs
 from sid_desktop.quantities import people
 from sid_desktop.settings import AUTO
 from sid_desktop.store.database import refuse_library_file
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 NOBODY_YET = "Nobody is enrolled yet. Start with: sid enroll NAME FILE"
 BETTER = "Better recognition (34 MB) names far more people in real rooms. To get it: sid neural fetch"
+MOST_COMPARED = 200  # in a larger library, comparing every pair would delay each command
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,9 @@ class Invocation:
             warn(NOBODY_YET)
         elif absent := sum(not speaker.present for speaker in speakers):
             warn(f"Leaving out {people(absent)} marked absent. To undo: sid speakers present --everyone")
+        if len(speakers) <= MOST_COMPARED and (pairs := recognizer.duplicates()):
+            names = " and ".join(speaker.name for speaker in pairs[0])
+            warn(f"{names} seem to be one person, so neither may be named. See: sid speakers duplicates")
         return recognizer
 
     def transcriber(self, recognizer: "Recognizer", language: str | None) -> "Transcriber":
@@ -69,9 +74,10 @@ class Invocation:
 
         return open_transcriber(recognizer.networks, recognizer.settings, language)
 
-    def check_output(self, output: Path, force: bool) -> None:
+    def check_output(self, output: Path, force: bool, inputs: Iterable[Path] = ()) -> None:
         """Called before the work that would fill the file."""
         refuse_library_file(self.folder, output)
+        refuse_inputs(output, inputs)
         if output.exists() and not force:
             raise SidError(f"{output} exists. Choose another file, or replace it with --force.")
         if not output.parent.is_dir():

@@ -8,6 +8,7 @@ import click
 from sid_desktop.cli import (
     INTERRUPTED,
     background,
+    backup,
     enroll,
     evaluate,
     identify,
@@ -69,6 +70,8 @@ def sid(context: click.Context, library: str, neural: str | None, dask: str | No
 
 for command in (
     background.train_background,
+    backup.backup,
+    backup.restore,
     enroll.enroll,
     evaluate.evaluate,
     identify.identify,

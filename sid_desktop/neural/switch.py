@@ -13,6 +13,8 @@ from sid_desktop.paths import models_folder
 from sid_desktop.progress import Progress, silent
 from sid_desktop.settings import AUTO, load_settings, save_settings
 
+CURE = "Try again later, or choose a copy that you have."
+
 
 def missing(networks: Networks) -> list[str]:
     return [kind for kind in RECOGNITION if getattr(networks, kind) is None]
@@ -38,8 +40,8 @@ def turn_on(progress: Progress = silent) -> None:
     except SidError as error:
         if chosen_networks(setting)[0].recognising:
             _save(setting)
-            raise SidError(f"{error} The rest of it is on.") from error
-        raise SidError(f"{error} The built-in engine still works.") from error
+            raise SidError(f"{error} The rest of it is on. {CURE}") from error
+        raise SidError(f"{error} The built-in engine still works. {CURE}") from error
     _save(AUTO if problem and chosen_networks(setting)[1] else setting)
 
 

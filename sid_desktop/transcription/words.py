@@ -1,22 +1,15 @@
-"""Words as text, and as parts of turns."""
+"""Whose words they are."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from sid_desktop.store.turn import Turn, Word
+from sid_desktop.store.turn import Turn, Word, text_of
+
+__all__ = ["assign_words", "text_of"]
 
 FARTHEST_SECONDS = 1.0  # a word this far from every turn is nobody's
-
-# Thai, Lao, Tibetan, Burmese, Khmer, Chinese and Japanese put no spaces between words.
-_UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f]"
-_NEEDLESS_SPACE = re.compile(f"(?<={_UNSPACED}) (?={_UNSPACED})")
-
-
-def text_of(words: Iterable[Word]) -> str:
-    return _NEEDLESS_SPACE.sub("", " ".join(word.text for word in words))
 
 
 def assign_words(turns: Sequence[Turn], words: Iterable[Word]) -> list[Turn]:

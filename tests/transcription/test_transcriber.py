@@ -6,9 +6,9 @@ from sid_desktop.audio.files import read_audio
 from sid_desktop.languages import LANGUAGES
 from sid_desktop.neural.networks import Networks
 from sid_desktop.settings import Settings
+from sid_desktop.store.turn import text_of
 from sid_desktop.transcription.passage import Passage, Piece
 from sid_desktop.transcription.transcriber import open_transcriber
-from sid_desktop.transcription.words import text_of
 
 faster_whisper = pytest.importorskip("faster_whisper")
 

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sid_desktop.store.turn import Turn, Word
-from sid_desktop.transcription.words import FARTHEST_SECONDS, assign_words, text_of
+from sid_desktop.store.turn import Turn, Word, text_of
+from sid_desktop.transcription.words import FARTHEST_SECONDS, assign_words
 
 spans = st.tuples(st.integers(0, 80), st.integers(0, 20)).map(lambda pair: (pair[0] / 4, sum(pair) / 4))
 
