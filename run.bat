@@ -7,24 +7,15 @@ setlocal
 set "root=%~dp0"
 set "venv=%root%.venv"
 set "python=%venv%\Scripts\python.exe"
-set "extras=neural"
-if "%~1"=="test" set "extras=neural,dev"
-set "stamp=%venv%\installed-%extras%"
+set "purpose=app"
+if "%~1"=="test" set "purpose=test"
 
-if exist "%python%" goto install
+rem Any Python will do to run the installer, which then chooses the best one.
 set "base=python"
 where /q py && set "base=py -3"
-%base% -c "import sys; sys.exit(sys.version_info < (3, 11))" || goto no_python
-%base% -m venv "%venv%" || exit /b 1
+%base% -c "import sys; sys.exit(sys.version_info < (3, 8))" || goto no_python
+%base% "%root%scripts\install.py" %purpose% || exit /b 1
 
-:install
-type "%root%pyproject.toml" "%root%constraints.txt" >"%venv%\wanted" 2>nul
-fc /b "%venv%\wanted" "%stamp%" >nul 2>&1 && goto start
-echo Installing Python packages into "%venv%" 1>&2
-"%python%" -m pip install --quiet -c "%root%constraints.txt" -e "%root%.[%extras%]" 1>&2 || exit /b 1
-copy /y "%venv%\wanted" "%stamp%" >nul
-
-:start
 if "%~1"=="test" goto test
 if "%~1"=="sid" goto sid
 "%python%" "%root%main.py" %*
@@ -42,5 +33,5 @@ cd /d "%root%"
 exit /b
 
 :no_python
-echo sid-desktop needs Python 3.11 or newer. 1>&2
+echo sid-desktop needs Python, best an x64 one from 3.11 to 3.14. 1>&2
 exit /b 1
