@@ -53,14 +53,28 @@ class VirtualMic:
             _end(self._server)
             self._server = None
 
-    def play(self, audio):
+    def add_loudspeaker(self, name, echo=False):
+        """A new default output. With `echo`, the microphone hears it too, a moment later."""
+        module = self._pactl(
+            "load-module", "module-null-sink", f"sink_name={name}", "norewinds=1", check=True
+        )
+        self._pactl("set-default-sink", name, check=True)
+        if echo:
+            route = f"source={name}.monitor", "sink=room", "latency_msec=150", "adjust_time=0"
+            self._pactl("load-module", "module-loopback", *route, check=True)
+        return module.stdout.decode().strip()
+
+    def remove(self, module):
+        self._pactl("unload-module", module, check=True)
+
+    def play(self, audio, sink="room"):
         """Start to play a file or 16 kHz samples. Returns the process, to `wait()` for or `poll()`."""
         samples = audio if isinstance(audio, np.ndarray) else read_audio(audio)
         path = self._home / f"{len(self._players)}.wav"
         with wave.open(str(path), "wb") as file:
             file.setparams((1, 2, RATE, 0, "NONE", ""))
             file.writeframes((np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes())
-        self._players.append(self._spawn("paplay", "--latency-msec=100", path))
+        self._players.append(self._spawn("paplay", "--latency-msec=100", f"--device={sink}", path))
         return self._players[-1]
 
     def is_open(self):

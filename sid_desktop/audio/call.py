@@ -112,11 +112,14 @@ class Aligner:
     def _add(self, own: _Channel, other: _Channel, chunk: Chunk) -> None:
         padding = round(chunk.dropped * RATE)
         end = self._position + len(own.waiting) + padding + len(chunk.samples)
-        own.origins.append(chunk.arrived - end / RATE)
+        origin = chunk.arrived - end / RATE
+        if own.origins and origin - own.origin > _MOST_PADDING_SECONDS:
+            own.origins.clear()
+        own.origins.append(origin)
         skew = own.origin - other.origin if other.origins else 0
         if _MOST_SKEW_SECONDS < skew < _MOST_PADDING_SECONDS:
             padding += round(skew * RATE)
-            own.origins = deque((origin - skew for origin in own.origins), _TIMED_CHUNKS)
+            own.origins = deque((each - skew for each in own.origins), _TIMED_CHUNKS)
         own.waiting = join([own.waiting, np.zeros(padding, np.float32), chunk.samples])
 
     def _take(self, start: float) -> Chunk:

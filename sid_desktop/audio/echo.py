@@ -15,13 +15,15 @@ _FRAME_RATE = RATE // FRAME
 _WINDOW = np.hanning(FRAME).astype(np.float32)
 _EDGES = np.unique(np.geomspace(150, 7000, 19) * FRAME // RATE).astype(int)  # FFT bins
 _LAGS = 30  # frames: buffers and wireless loudspeakers delay the echo by up to 0.6 s
-_SLACK = 2  # frames either way, by which the lag may be off
+_SLACK = 3  # frames either way, by which the lag may be off
 _DECAY_DB = 1.5  # a frame, as in a room that rings for 0.8 s
-_PLAYING_DB = -70  # in the loudest band
+_AUDIBLE_DB = -80  # in the loudest band
+_SOUNDING_DB = 15  # of change; the steady hiss of a line teaches nothing about the echo
 _MEMORY, _LEAST_MEMORY = 5 * _FRAME_RATE, _FRAME_RATE  # frames in which something played
 _RISE = 3  # frames over which rises and falls of level are compared
 _ECHO_FROM, _ECHO_DOWN_TO = 0.25, 0.12  # their correlation
-_MARGIN_DB, _OWN_BANDS = 9, 4  # the room's own sound exceeds the echo by so much, in so many bands
+_MARGIN_DB, _OWN_BANDS = 9, 3  # the room's own sound exceeds the echo by so much, in so many bands
+_EARLY_DOUBT_DB = 16  # more, while the coupling rests on little sound
 
 
 class EchoGate:
@@ -41,24 +43,24 @@ class EchoGate:
         count = len(heard)
         self._heard = np.concatenate([self._heard[count:], heard])
         self._played = np.concatenate([self._played[count:], played])
-        self._learn(count)
-        ringing = self._ringing(count)
-        foreign = (ringing.max(axis=1) > _PLAYING_DB) & self._has_echo
-        own = np.zeros(count, bool)
-        if self._coupling is not None:
-            floor = np.percentile(self._heard, 10, axis=0)
-            expected = np.maximum(ringing + self._coupling, floor)
-            own = (heard > expected + _MARGIN_DB).sum(axis=1) >= _OWN_BANDS
-            foreign &= (ringing + self._coupling > floor).any(axis=1)
-        return self._gate.apply(microphone, own, foreign)
-
-    def _learn(self, count: int) -> None:
-        """A row of the memory has a frame as heard, one from before its rise, and what played till then."""
         now = np.arange(len(self._heard) - count, len(self._heard))[:, None]
-        played = self._played[now - np.arange(_LAGS + _RISE)]
-        rows = np.concatenate([self._heard[now - [0, _RISE]], played], axis=1)
-        if not len(rows := rows[played[:, :_LAGS].max(axis=(1, 2)) > _PLAYING_DB]):
-            return
+        lately = self._played[now - np.arange(_LAGS + _RISE)]
+        loudness = lately.max(axis=2)
+        sounding = loudness.max(axis=1) > np.maximum(loudness.min(axis=1) + _SOUNDING_DB, _AUDIBLE_DB)
+        if sounding.any():
+            self._learn(np.concatenate([self._heard[now - [0, _RISE]], lately], axis=1)[sounding])
+        ringing = self._ringing(count)
+        if self._coupling is None:
+            own, foreign = np.zeros(count, bool), sounding
+        else:
+            doubt = _EARLY_DOUBT_DB * (1 - len(self._memory) / _MEMORY)
+            expected = np.maximum(ringing + self._coupling + doubt, _floor(self._heard))
+            own = (heard > expected + _MARGIN_DB).sum(axis=1) >= _OWN_BANDS
+            foreign = ringing.max(axis=1) > _AUDIBLE_DB
+        return self._gate.apply(microphone, own, foreign & self._has_echo)
+
+    def _learn(self, rows: Floats) -> None:
+        """A row has a frame as heard, one from before its rise, and what played until then, newest first."""
         self._memory = np.concatenate([self._memory, rows])[-_MEMORY:]
         if len(self._memory) < _LEAST_MEMORY:
             return
@@ -71,8 +73,8 @@ class EchoGate:
             return
         self._has_echo, self._lag = True, int(correlations.argmax())
         source = played[:, self._lag]
-        loud = source >= np.percentile(source, 70, axis=0)
-        self._coupling = np.nanmedian(np.where(loud, heard - source, np.nan), axis=0)
+        loud = source.argsort(axis=0)[-len(source) // 3 :]
+        self._coupling = np.median(np.take_along_axis(heard - source, loud, axis=0), axis=0)
 
     def _ringing(self, count: int) -> Floats:
         """What was played, as late and as long as the room would give it back."""
@@ -86,6 +88,10 @@ class EchoGate:
 def _band_levels(samples: Floats) -> Floats:
     spectra = np.abs(np.fft.rfft(framed(samples) * _WINDOW)[:, : _EDGES[-1]] / FRAME) ** 2
     return 10 * np.log10(np.add.reduceat(spectra, _EDGES[:-1], axis=1) + 10 ** (SILENCE_DB / 10))
+
+
+def _floor(levels: Floats) -> Floats:
+    return np.sort(levels, axis=0)[len(levels) // 10]
 
 
 def _rises(levels: Floats, before: Floats) -> Floats:

@@ -22,6 +22,7 @@ NEEDS_A_DRIVER = (
 )
 UNAVAILABLE = f"{SUBJECT} cannot be heard. It needs a loudspeaker, and on Linux, PulseAudio or PipeWire."
 _DRIVERS = re.compile("blackhole|loopback|soundflower|vb-cable", re.IGNORECASE)
+_PULSE_BACKEND = "soundcard.pulseaudio"
 _RATE, _CHANNELS = 48000, 2  # both systems convert to these; WASAPI garbles a single channel
 _FOLLOW_SECONDS = 1  # between looks at which loudspeaker is the default
 _BUFFER_SECONDS = 0.1 if sys.platform == "win32" else BLOCK_SECONDS  # WASAPI's buffer; PulseAudio's fragment
@@ -87,14 +88,19 @@ class LoopbackCapture(Capture):
 
 
 def _connect() -> Any:
-    """On Linux, soundcard connects to the sound server as it is imported, so reconnecting takes an import."""
-    if (old := sys.modules.get("soundcard.pulseaudio")) and not old._pulse.server_info:
+    """On Linux, soundcard connects to the sound server once, as it is imported, and expects it to stay."""
+    if (old := sys.modules.get(_PULSE_BACKEND)) and not old._pulse.server_info:
         atexit.unregister(old._pulse._shutdown)
         old._pulse._shutdown()
-        del sys.modules["soundcard.pulseaudio"], sys.modules["soundcard"]
+        del sys.modules[_PULSE_BACKEND], sys.modules["soundcard"]
     try:
-        return import_module("soundcard")
+        soundcard = import_module("soundcard")
     except AssertionError as error:  # no server; the connection that failed still has a thread running
         *_, (frame, _) = traceback.walk_tb(error.__traceback__)
         frame.f_locals["self"]._shutdown()
         raise
+    if backend := sys.modules.get(_PULSE_BACKEND):
+        # A query to a lost server gives a null operation, and releasing that would abort the process.
+        pulse, release = backend._pulse, backend._PulseAudio._pa_operation_unref
+        pulse._pa_operation_unref = lambda operation: operation and release(pulse, operation)
+    return soundcard

@@ -1,6 +1,7 @@
 """Who speaks now."""
 
 from contextlib import ExitStack, closing
+from datetime import datetime
 from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,10 +15,10 @@ from sid_desktop.cli.options import FILE, json_option, words_options
 from sid_desktop.cli.printer import Printer
 from sid_desktop.cli.settings import tuning_options
 from sid_desktop.errors import SidError
-from sid_desktop.store.meetings import Meetings
 
 if TYPE_CHECKING:
     from sid_desktop.live.listener import Listener
+    from sid_desktop.meetings.meeting import Meeting
 
 
 @click.command()
@@ -77,22 +78,34 @@ def listen(
     """
     from sid_desktop.audio.sources import FileSource, Hear, choose_source
     from sid_desktop.live.listener import Listener
+    from sid_desktop.meetings.archive import Archive
 
     if file and (hear or device):
         raise click.UsageError("--from takes the place of --hear and --device.")
     if device and hear == Hear.COMPUTER:
         raise click.UsageError("--device chooses a microphone, which --hear computer does not use.")
     recognizer = invocation.identifying(choices)
-    transcriber = invocation.transcriber(recognizer, language) if words or language else None
-    meetings = Meetings(recognizer.library)
-    log = None if title is None else meetings.begin(title)
+    transcriber = invocation.transcriber(recognizer, language) if words else None
+    archive, logs = Archive(recognizer.library), list["Meeting"]()
+
+    def begin_log(started: datetime | None = None) -> "Meeting | None":
+        if title is None:
+            return None
+        logs.append(archive.begin(title, started, keep_words=words))
+        if file and not break_after:
+            logs[-1].set_sound(file, 0)
+        return logs[-1]
+
     try:
-        source = (
-            FileSource(file, speed=inf, warn=warn) if file else choose_source(hear or Hear.MICROPHONE, device)
-        )
-        identifier = recognizer.identifier if file else recognizer.live_identifier
         listener = Listener(
-            identifier, source, log, speakers=speakers, break_seconds=break_after and 60 * break_after
+            recognizer.identifier if file else recognizer.live_identifier,
+            FileSource(file, speed=inf, warn=warn)
+            if file
+            else choose_source(hear or Hear.MICROPHONE, device),
+            begin_log(),
+            speakers=speakers,
+            next_log=begin_log,
+            break_seconds=break_after and 60 * break_after,
         )
         listener.transcribe_with(transcriber)
         if record:
@@ -100,12 +113,13 @@ def listen(
             note(f"Recording to {record}")
         if not file:
             note("Listening. Press Ctrl-C to stop.")
-        _follow(listener, Printer(as_json, transcriber is not None), replay=file is not None)
+        _follow(listener, Printer(as_json, words), replay=file is not None)
     finally:
-        if log and meetings.turns(log.id):
-            note(f"Saved as meeting {log.id}. To see it: sid meetings export {log.id}")
-        elif log:
-            meetings.delete(log.id)
+        for log in logs:
+            if log.live:  # listening never began
+                log.finish()
+            if log.id:
+                note(f"Saved as meeting {log.id}. To see it: sid meetings export {log.id}")
 
 
 @click.command()
