@@ -1,7 +1,6 @@
 """A listener's snapshots as lines of text or JSON."""
 
 from itertools import groupby
-from math import inf
 from typing import TYPE_CHECKING, Any
 
 from sid_desktop.cli.console import note, say, say_json, warn
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
     from sid_desktop.live.snapshot import Snapshot
 
 LAG_WARNING_SECONDS = 5
+RECENT_TURNS = 200  # more than a late transcriber can be behind
 
 
 class Printer:
@@ -42,14 +42,18 @@ class Printer:
 
     def _begin_meeting(self) -> None:
         self._shown: object = None
-        self._said_until, self._next_lag_warning = -inf, 0.0
+        self._said, self._next_lag_warning = 0, 0.0
 
     def _new_words(self, snapshot: "Snapshot") -> list[tuple[Turn, Word]]:
-        new = [
-            (turn, word) for turn in snapshot.captions for word in turn.words if word.end > self._said_until
-        ]
-        self._said_until = max((word.end for _, word in new), default=self._said_until)
-        return sorted(new, key=lambda pair: pair[1].start)
+        """A word whose turn has not appeared yet waits for it, until a later word is said."""
+        from sid_desktop.transcription.words import assign_words
+
+        if not (snapshot.meeting and (new := snapshot.meeting.captions.words[self._said :])):
+            return []
+        turns = assign_words([*snapshot.turns[-RECENT_TURNS:], *snapshot.speaking_turns], new)
+        owners = {word: turn for turn in turns for word in turn.words}
+        self._said += max((count for count, word in enumerate(new, 1) if word in owners), default=0)
+        return [(owners[word], word) for word in new if word in owners]
 
     def _say_json(self, snapshot: "Snapshot", said: list[tuple[Turn, Word]]) -> None:
         if snapshot.ended and not said:

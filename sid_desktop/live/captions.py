@@ -17,12 +17,11 @@ class Captions:
     """With `wait`, as for a file, it holds up its caller rather than leave words out."""
 
     def __init__(self, wait: bool) -> None:
-        self.words: list[Word] = []
+        self.words: list[Word] = []  # all so far; it only grows, so any thread may read it
         self._wait = wait
         self._transcriber: Transcriber | None = None
         self._live: LiveTranscriber | None = None
         self._closing: dict[LiveTranscriber, threading.Thread] = {}
-        self._newest_from = 0.0  # where the latest words began
 
     @property
     def behind(self) -> bool:
@@ -54,9 +53,7 @@ class Captions:
         new = [word for live in [*self._closing, self._live] if live for word in live.take_words()]
         for live in done:
             del self._closing[live]
-        if new:
-            self.words += new
-            self._newest_from = new[0].start
+        self.words += new
         return new
 
     def finish(self) -> None:
@@ -65,10 +62,8 @@ class Captions:
             thread.join()
 
     def shown(self, finished: Sequence[Turn], speaking: Sequence[Turn]) -> tuple[Turn, ...]:
-        """The last few turns with their words, and as many more as a late transcriber has just done."""
+        """The last few turns, with their words."""
         first = max(len(finished) - SHOWN_TURNS, 0)
-        while self._transcriber and self.words and first and finished[first - 1].end > self._newest_from:
-            first -= 1
         # The turn before them takes part, so that its last words are not given to the next.
         before, turns = finished[max(first - 1, 0) : first], [*finished[first:], *speaking]
         if self.words and turns:

@@ -6,6 +6,7 @@ import soundfile
 
 from sid_desktop.audio import RATE
 from sid_desktop.cli.invocation import Invocation
+from sid_desktop.live import captions
 from tests.cli.running import records, refusal, sid
 from tests.demo_voices import other
 from tests.live.test_listener import Counting
@@ -34,6 +35,7 @@ def test_a_break_makes_two_meetings(talk):
 
 
 def test_words_are_printed_once_under_their_speaker_and_logged(talk, monkeypatch):
+    monkeypatch.setattr(captions, "SHOWN_TURNS", 1)  # a file's words come many turns late
     monkeypatch.setattr(Invocation, "transcriber", lambda *_: Counting())
     words = [word for update in records("listen", "--from", talk, "--words") for word in update["words"]]
     assert {(word["label"], word["start"] > 8) for word in words} == {("John", False), ("Linda", True)}
