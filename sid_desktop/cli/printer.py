@@ -7,7 +7,7 @@ from sid_desktop.cli.console import note, say, say_json, warn
 from sid_desktop.cli.identify import in_words
 from sid_desktop.cli.turns import say_talk_time
 from sid_desktop.quantities import clock, length
-from sid_desktop.store.turn import Turn, Word
+from sid_desktop.store.turn import Turn, Word, text_of
 
 if TYPE_CHECKING:
     from sid_desktop.live.snapshot import Snapshot
@@ -73,8 +73,6 @@ class Printer:
         say_json(fields)
 
     def _say_text(self, snapshot: "Snapshot", said: list[tuple[Turn, Word]]) -> None:
-        from sid_desktop.transcription.words import text_of
-
         for label, pairs in groupby(said, lambda pair: pair[0].label):
             words = [word for _, word in pairs]
             say(f"{clock(words[0].start):>7}  {label}: {text_of(words)}")
