@@ -19,6 +19,7 @@ from sid_desktop.meetings.spans import Spans
 from sid_desktop.meetings.voices import Voice
 from sid_desktop.progress import Progress, silent
 from sid_desktop.quantities import count
+from sid_desktop.store.colours import COLOURS
 from sid_desktop.store.erasure import Undo
 from sid_desktop.store.library import Speaker
 from sid_desktop.store.logs import Span
@@ -80,10 +81,10 @@ def name_voice(
         raise SidError(
             f"{_lack(meeting, samples)} The turns can still be labelled without learning the voice."
         )
-    known = library.person(name)
+    known, colour = library.person(name), _colour(meeting, chosen)
     enrollment = recognizer.enroll(name, [samples], add=bool(known and known.recordings), progress=progress)
     speaker = enrollment.speaker
-    if not known and (colour := _colour(meeting, chosen)) is not None:
+    if not known and colour is not None:
         library.recolour(speaker.id, colour)
     if meeting.id:
         library.mark_learned(enrollment.recording_ids, meeting.id)
@@ -147,8 +148,9 @@ def _give(meeting: Meeting, chosen: Chosen, speaker: Speaker, learned: tuple[int
 
 
 def _colour(meeting: Meeting, chosen: Chosen) -> int | None:
-    """A voice keeps its colour when it gains a name."""
-    return next((voice.colour for voice in meeting.voices() if voice.who == chosen), None)
+    """A voice keeps its colour when it gains a name, unless someone in the library has that one."""
+    taken = {person.colour % len(COLOURS) for person in meeting.library.people()}
+    return next((v.colour for v in meeting.voices() if v.who == chosen and v.colour not in taken), None)
 
 
 def _cleanest_first(meeting: Meeting, turns: Sequence[Turn]) -> Iterator[Span]:

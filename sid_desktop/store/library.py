@@ -3,6 +3,7 @@
 import hashlib
 import os
 import time
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from sid_desktop.errors import SidError
 from sid_desktop.store import erasure
+from sid_desktop.store.colours import COLOURS
 from sid_desktop.store.database import FILE_NAME, Database
 from sid_desktop.store.erasure import Erased, Undo
 from sid_desktop.store.names import LONGEST_NAME, clean_name, name_key, printable
@@ -362,9 +364,11 @@ def _digest(audio: bytes) -> bytes:
 
 
 def _insert_speaker(sql: Connection, name: str, colour: int | None) -> int:
-    speaker_id = sql.execute("INSERT INTO speakers DEFAULT VALUES").lastrowid
+    if colour is None:
+        uses = Counter(used % len(COLOURS) for (used,) in sql.execute("SELECT colour FROM speakers"))
+        colour = min(range(len(COLOURS)), key=uses.__getitem__)
+    speaker_id = sql.execute("INSERT INTO speakers (colour) VALUES (?)", (colour,)).lastrowid
     assert speaker_id
-    sql.execute("UPDATE speakers SET colour = coalesce(?, id - 1) WHERE id = ?", (colour, speaker_id))
     _insert_name(sql, speaker_id, name)
     return speaker_id
 
