@@ -1,7 +1,7 @@
 # What Debian and Ubuntu need beside Python. Source this file from bash.
 # shellcheck shell=bash disable=SC2034
 
-AUDIO_PACKAGES=(libportaudio2 libasound2-plugins)
+AUDIO_PACKAGES=(libportaudio2 libasound2-plugins libpulse0)
 APP_PACKAGES=(
     "${AUDIO_PACKAGES[@]}" fontconfig libdbus-1-3 libegl1 libgl1 libglib2.0-0 libxkbcommon-x11-0
     libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0

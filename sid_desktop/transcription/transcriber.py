@@ -17,6 +17,7 @@ from sid_desktop.settings import AUTO, Settings, load_settings, save_settings
 from sid_desktop.store.turn import Word
 from sid_desktop.transcription.models import find_whisper
 from sid_desktop.transcription.passage import Passage
+from sid_desktop.transcription.words import whole_words
 
 NOT_INSTALLED = 'Words need this project\'s "words" extra installed.'
 # Without tokenizer.json, faster-whisper would fetch one from the hub unasked.
@@ -76,7 +77,7 @@ class Transcriber:
             max_new_tokens=min(round(TOKENS_A_SECOND * (seconds + 1)), 440),
         )
         for segment in segments:
-            yield from (Word(w.start, w.end, text) for w in segment.words if (text := w.word.strip()))
+            yield from whole_words(Word(word.start, word.end, word.word) for word in segment.words)
             if seconds - segment.end < UNHEARD_SECONDS:
                 return
 

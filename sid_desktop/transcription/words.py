@@ -1,15 +1,24 @@
-"""Whose words they are."""
+"""Whisper's words made whole, and given to turns."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from sid_desktop.store.turn import Turn, Word, text_of
-
-__all__ = ["assign_words", "text_of"]
+from sid_desktop.store.turn import Turn, Word
 
 FARTHEST_SECONDS = 1.0  # a word this far from every turn is nobody's
+
+
+def whole_words(parts: Iterable[Word]) -> list[Word]:
+    """Whisper puts a space before each word, and also breaks words at punctuation as in "2.5"."""
+    words: list[Word] = []
+    for part in (part for part in parts if part.text.strip()):
+        if words and not (part.text[0].isspace() or part.text[0].isalnum()):
+            words[-1] = Word(words[-1].start, part.end, words[-1].text + part.text.rstrip())
+        else:
+            words.append(part._replace(text=part.text.strip()))
+    return words
 
 
 def assign_words(turns: Sequence[Turn], words: Iterable[Word]) -> list[Turn]:

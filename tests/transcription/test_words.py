@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sid_desktop.store.turn import Turn, Word, text_of
-from sid_desktop.transcription.words import FARTHEST_SECONDS, assign_words
+from sid_desktop.transcription.words import FARTHEST_SECONDS, assign_words, whole_words
 
 spans = st.tuples(st.integers(0, 80), st.integers(0, 20)).map(lambda pair: (pair[0] / 4, sum(pair) / 4))
 
@@ -35,3 +35,9 @@ def test_spaces_go_only_where_the_script_has_them():
 
     assert joined("Well,", "yes.") == "Well, yes." and joined("안녕", "하세요") == "안녕 하세요"
     assert joined("你好，", "世界", "OK", "です") == "你好，世界 OK です"
+
+
+def test_a_word_that_whisper_broke_at_its_punctuation_is_whole_again():
+    parts = [" long", "-term", " ", " 2", ".5", " -3", "你好", "世界"]
+    words = whole_words(Word(place, place + 1, text) for place, text in enumerate(parts))
+    assert words == [(0, 2, "long-term"), (3, 5, "2.5"), (5, 6, "-3"), (6, 7, "你好"), (7, 8, "世界")]
