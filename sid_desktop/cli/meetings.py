@@ -11,7 +11,6 @@ from sid_desktop.cli.options import FILE, ListingGroup, json_option, turn_option
 from sid_desktop.cli.questions import agree
 from sid_desktop.cli.turns import check_format, write
 from sid_desktop.errors import SidError
-from sid_desktop.files import refuse_inputs
 from sid_desktop.meetings.formats.prose import share
 from sid_desktop.meetings.voices import Voice
 from sid_desktop.quantities import clock, count, percent
@@ -249,8 +248,7 @@ def export(invocation: Invocation, number: int, format: str | None, output: Path
     """Show or save a meeting's turns, transcript or summary."""
     document = _archive(invocation).open(number).document()
     if output:
-        refuse_inputs(output, document.sources)
-        invocation.check_output(output, force)
+        invocation.check_output(output, force, document.sources)
     check_format(format, output)
     write(document, format, output)
 

@@ -14,7 +14,6 @@ from sid_desktop.cli.options import force_option, words_options
 from sid_desktop.cli.settings import tuning_options
 from sid_desktop.cli.turns import check_format, say_file, write
 from sid_desktop.errors import SidError
-from sid_desktop.files import refuse_inputs
 from sid_desktop.meetings.export import FORMATS, Document
 from sid_desktop.meetings.formats.tables import as_json
 from sid_desktop.progress import Progress
@@ -66,8 +65,7 @@ def timeline(
     several = len(files) > 1 or files[0].is_dir()
     outputs = _outputs(paths, several, format, output)
     for file in filter(None, outputs):
-        refuse_inputs(file, paths)
-        invocation.check_output(file, force)
+        invocation.check_output(file, force, paths)
     check_format(format, output)
     recognizer = invocation.identifying(choices)
     transcriber = invocation.transcriber(recognizer, language) if words else None

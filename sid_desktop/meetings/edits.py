@@ -1,13 +1,15 @@
 """What each correction makes of some turns. A turn with the id 0 is a new one."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from sid_desktop.errors import SidError
 from sid_desktop.meetings.voices import voices
 from sid_desktop.store.names import printable
-from sid_desktop.store.turn import Turn, Who, Word
+from sid_desktop.store.turn import UNSPACED, Turn, Who, Word
 from sid_desktop.transcription.words import assign_words
 
 SHORTEST_SECONDS = 0.05
@@ -50,7 +52,7 @@ def resize(turn: Turn, start: float, end: float, others: Iterable[Turn]) -> list
 
 def retype(turn: Turn, text: str) -> Turn:
     """Words that stay keep their times. New ones share the time of those that they replace."""
-    old, typed, words = turn.words, printable(text).split(), list[Word]()
+    old, typed, words = turn.words, _split_words(printable(text), turn.words), list[Word]()
     matcher = SequenceMatcher(None, [word.text for word in old], typed, autojunk=False)
     for kind, first, last, new_first, new_last in matcher.get_opcodes():
         if kind == "equal":
@@ -76,6 +78,15 @@ def with_more_words(turns: Sequence[Turn], words: Sequence[Word]) -> list[Turn]:
 
 def holds(turn: Turn, word: Word) -> bool:
     return turn.start <= _middle(word) < turn.end
+
+
+def _split_words(text: str, known: Sequence[Word]) -> list[str]:
+    """In a script without spaces, the known words show where to cut."""
+    edges = {0, len(text)}
+    if unspaced := [word.text for word in known if re.match(UNSPACED, word.text)]:
+        for found in re.finditer("|".join(map(re.escape, sorted(unspaced, key=len, reverse=True))), text):
+            edges.update(at for at in found.span() if at and re.match(UNSPACED * 2, text[at - 1 :]))
+    return [word for start, end in pairwise(sorted(edges)) for word in text[start:end].split()]
 
 
 def _middle(word: Word) -> float:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from sid_desktop.meetings.archive import Archive
+from sid_desktop.paths import default_library
 from sid_desktop.store.library import Library
 from sid_desktop.store.turn import Turn
 from tests.cli.running import ENROLL, OTHER, names, records, refusal, sid
@@ -88,6 +89,18 @@ def test_no_command_writes_over_its_recording(enrolled):
     for command in (["timeline", "in.opus"], ["meetings", "export", 1]):
         assert "is an input" in refusal(*command, "--format", "rttm", "-o", "./in.opus", "--force")
     assert Path("in.opus").read_bytes() == OTHER["John"].read_bytes()
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_a_backup_brings_everything_back(weekly, damaged):
+    assert "2 people and 1 meeting" in sid("backup", "all.sidbackup").stdout
+    before = records("speakers"), records("meetings")
+    sid("speakers", "delete", "John", "--yes")
+    if damaged:
+        (default_library() / "library.sqlite").write_text("not a library")
+    assert "--yes" in refusal("restore", "all.sidbackup", status=2)
+    assert ("was damaged" in sid("restore", "all.sidbackup", "--yes").stderr) == damaged
+    assert (records("speakers"), records("meetings")) == before and records("meetings", "search", "budget")
 
 
 def test_a_group_says_who_is_here(enrolled):

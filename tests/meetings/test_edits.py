@@ -53,6 +53,12 @@ def test_corrected_text_keeps_the_times_of_the_words_that_stay(meeting):
     assert reopened(meeting).turns[0].words == expected
 
 
+def test_text_without_spaces_keeps_its_words_too(archive):
+    meeting = logged(archive, Turn(0, 3, stranger=1, words=said(0, "我们 明天 开会")))
+    meeting.set_text(meeting.turns[0], "我们今天开会")
+    assert meeting.turns[0].words == said(0, "我们 今天 开会")
+
+
 def test_an_edit_that_makes_no_sense_is_refused_and_is_no_step(meeting):
     first, before = meeting.turns[0], meeting.turns
     for edit in (

@@ -6,6 +6,7 @@ from html.parser import HTMLParser
 from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote
+from xml.etree import ElementTree
 
 import av
 import pytest
@@ -155,9 +156,11 @@ def test_tiers_hold_words_and_overlaps(format, tmp_path):
     assert read_tiers(Document("", twice), format, tmp_path / "twice") == {"unknown-1": [(0, 3, "a b")]}
 
 
-def test_elan_is_told_where_the_sound_is(tmp_path):
+def test_elan_is_told_where_the_sound_is_and_gets_its_times_in_order(tmp_path):
     save(TALK, "eaf", tmp_path / "talk.eaf")
     assert elan.read_eaf(tmp_path / "talk.eaf").media_url == TALK.media.as_uri()
+    slots = ElementTree.parse(tmp_path / "talk.eaf").iter("TIME_SLOT")
+    assert [int(slot.get("TIME_VALUE")) // 1000 for slot in slots] == [0, 3, 4, 8, 9, 10]
 
 
 def test_webvtt_has_voice_tags():

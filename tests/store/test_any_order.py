@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from sid_desktop import SidError
+from sid_desktop.meetings.archive import Archive
 from sid_desktop.store.library import Library
-from sid_desktop.store.meetings import MeetingLog, Meetings
 from sid_desktop.store.turn import Turn
 from tests.takes import contents, opaque_take
 
@@ -38,7 +38,7 @@ class LibraryMachine(RuleBasedStateMachine):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.library = Library(self.folder.name)
-        self.meeting = Meetings(self.library).begin("Weekly").id
+        self.meeting = Archive(self.library).begin("Weekly").id
         self.people, self.turns = {}, []
 
     def teardown(self):
@@ -90,6 +90,14 @@ class LibraryMachine(RuleBasedStateMachine):
         del self.people[speaker]
 
     @with_people
+    @rule(who=PICK, into=PICK)
+    def delete_or_merge_and_undo(self, who, into):
+        source, target = self.pick(who), self.pick(into)
+        undo = self.library.delete(source) if source == target else self.library.merge(source, target)
+        undo()
+        self.people[target].modelled &= source == target
+
+    @with_people
     @rule(who=PICK, count=st.integers(1, 3))
     def remove_recordings(self, who, count):
         person = self.people[self.pick(who)]
@@ -114,7 +122,7 @@ class LibraryMachine(RuleBasedStateMachine):
     @with_people
     @rule(who=PICK)
     def speak(self, who):
-        MeetingLog(self.library.database, self.meeting).add(Turn(len(self.turns), 99, self.pick(who)))
+        Archive(self.library).open(self.meeting).add(Turn(len(self.turns), 99, self.pick(who)))
         self.turns.append(self.pick(who))
 
     @rule()
@@ -129,7 +137,7 @@ class LibraryMachine(RuleBasedStateMachine):
         listed = {s.id: (s.present, s.recordings) for s in self.library.speakers()}
         assert listed == {key: (person.present, len(person.audio)) for key, person in people.items()}
         assert set(self.library.model_stamps("key")) == {key for key in people if people[key].modelled}
-        names = [turn.name for turn in Meetings(self.library).turns(self.meeting)]
+        names = [turn.name for turn in Archive(self.library).open(self.meeting).turns]
         assert names == [people[key].name if key in people else None for key in self.turns]
 
 

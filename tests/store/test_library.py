@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from sid_desktop import SidError
-from sid_desktop.store.meetings import Meetings
+from sid_desktop.meetings.archive import Archive
 from sid_desktop.store.names import LONGEST_NAME
 from sid_desktop.store.turn import Turn
+from tests.meetings.logs import logged, reopened
 from tests.takes import contents, opaque_take, spoken_take
 from tests.voices import speak
 
@@ -108,7 +109,7 @@ def test_the_revision_follows_speakers_and_the_background_only(library):
     ada, recordings = library.enroll("Ada", [opaque_take(0)])
     revisions = [library.revision()]
     library.store_model(ada.id, "key", b"model", recordings)
-    Meetings(library).begin("Weekly").add(Turn(0, 1, ada.id))
+    logged(Archive(library), Turn(0, 1, ada.id))
     assert library.revision() == revisions[0]
     for change in (
         lambda: library.rename(ada.id, "ADA"),
@@ -125,32 +126,17 @@ def test_the_revision_follows_speakers_and_the_background_only(library):
 
 def test_turns_follow_their_speakers(library):
     ada, bob, cy = (library.enroll(name, [opaque_take(name)])[0].id for name in ("Ada", "Bob", "Cy"))
-    meetings = Meetings(library)
-    log = meetings.begin("Weekly")
-    for turn in (
-        Turn(0, 1, np.int64(ada)),
-        Turn(1, 2, bob),
-        Turn(2, 3, cy),
-        Turn(3, 4, stranger=1),
-        Turn(4, 5.5),
-    ):
-        log.add(turn)
+    meeting = logged(
+        Archive(library), Turn(0, 1, ada), Turn(1, 2, bob), Turn(2, 3, cy), Turn(3, 4.5, stranger=1)
+    )
     library.rename(ada, "Ada L")
     library.merge(bob, ada)
     library.delete(cy)
-    log.add(Turn(6, 7, cy, "Cy"))  # deleted while speaking
-    meetings.relabel(log.id, 4, ada)
-    labels = [turn.label for turn in meetings.turns(log.id)]
-    assert labels == ["Ada L", "Ada L", "unknown", "unknown-1", "Ada L", "unknown"]
-    assert [(meeting.title, meeting.seconds, meeting.turns) for meeting in meetings.list()] == [
-        ("Weekly", 7, 6)
-    ]
+    assert [turn.label for turn in reopened(meeting).turns] == ["Ada L", "Ada L", "unknown", "unknown-1"]
+    assert [(m.title, m.seconds, m.turns) for m in Archive(library).list()] == [("Weekly", 4.5, 4)]
 
 
-def test_a_meeting_deleted_while_it_runs_stays_deleted(library):
-    meetings = Meetings(library)
-    log = meetings.begin("Weekly")
-    log.add(Turn(0, 1))
-    meetings.delete(log.id)
-    log.add(Turn(1, 2))
-    assert meetings.list() == meetings.turns(log.id) == []
+def test_a_newcomer_takes_the_colour_that_is_least_used(library):
+    ada, bob = (library.enroll(name, [opaque_take(name)])[0] for name in ("Ada", "Bob"))
+    library.recolour(ada.id, 2)
+    assert [bob.colour, *(library.add_guest(name).colour for name in "XY")] == [1, 0, 3]

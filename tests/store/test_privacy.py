@@ -4,9 +4,9 @@ import stat
 
 import pytest
 
+from sid_desktop.meetings.archive import Archive
 from sid_desktop.store.exchange import export_speakers
 from sid_desktop.store.library import Library
-from sid_desktop.store.meetings import Meetings
 from sid_desktop.store.turn import Turn
 from tests.takes import bytes_on_disk, opaque_take
 
@@ -47,7 +47,7 @@ def test_a_restored_library_is_made_private_but_a_shared_folder_is_not(library, 
 def test_deleted_speakers_are_gone_from_the_bytes_on_disk(library, largest):
     """Enough speakers, of mixed sizes, for SQLite to split and rebalance its pages."""
     rng, traces = random.Random("traces"), {}
-    log = Meetings(library).begin("Weekly")
+    log = Archive(library).begin("Weekly")
     for number in range(300):
         name, label = f"Name{rng.randbytes(8).hex()}" + "x" * rng.randrange(150), rng.randbytes(8).hex()
         take, model = (
@@ -76,7 +76,7 @@ def test_old_names_removed_recordings_and_meetings_are_gone_too(library):
     unwanted = opaque_take(0, label="private call")
     ada, recordings = library.enroll("Maiden Name", [unwanted, opaque_take(1)])
     twin, _ = library.enroll("Misspelt", [opaque_take(2)])
-    meeting = Meetings(library).begin("Secret plans")
+    meeting = Archive(library).begin("Secret plans")
     traces = [
         b"Maiden Name",
         b"maiden name",
@@ -89,5 +89,5 @@ def test_old_names_removed_recordings_and_meetings_are_gone_too(library):
     library.rename(ada.id, "Ada")
     library.merge(twin.id, ada.id)
     library.remove_recordings(recordings[:1])
-    Meetings(library).delete(meeting.id)
+    Archive(library).delete([meeting.id])
     assert not [trace for trace in traces if trace in bytes_on_disk(library.folder)]

@@ -44,6 +44,11 @@ def as_eaf(document: Document) -> str:
         eaf.add_tier(name, part=name)
         for interval in intervals:
             eaf.add_annotation(name, *interval)
+    # The slots are to be in the order of time, and pympi lists them in that of their ids.
+    ids = {old: f"ts{n}" for n, old in enumerate(sorted(eaf.timeslots, key=eaf.timeslots.get), 1)}
+    eaf.timeslots = {ids[old]: time for old, time in eaf.timeslots.items()}
+    for annotations, *_ in eaf.tiers.values():
+        annotations.update({key: (ids[a], ids[b], *rest) for key, (a, b, *rest) in annotations.items()})
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + _NOT_XML.sub("\ufffd", to_string(eaf))
 
 
