@@ -21,7 +21,8 @@ _APART_DB = 10  # a channel that leads all others by this much has the sound to 
 _LEAST_OWN_FRAMES = _FRAME_RATE // 2
 _REACH_FRAMES = 15  # either way: sound reaches another channel late, and rings on there
 _WINDOW_FRAMES = 2 * _FRAME_RATE
-_SAME_SOUND = 0.85  # correlation of two channels' levels over a window
+_SAME_SOUND, _SIMILAR_SOUND = 0.85, 0.6  # correlations of two channels' levels over a window
+_BLUR_FRAMES = 7  # forgives a track that lags
 _MOST_SHARED = 0.05  # of the windows with sound
 _BLEED_MARGIN_DB = 6
 
@@ -61,8 +62,12 @@ def find_separation(blocks: Iterable[Floats]) -> Separation | None:
     for channel in np.argsort(-np.isfinite(relative).sum(axis=1), kind="stable").tolist():
         if np.count_nonzero(alone(channel)) < _LEAST_OWN_FRAMES:
             kept.remove(channel)
-    if len(kept) < 2 or any(
-        _share_a_voice(levels[[*two]], relative[[*two]]) for two in combinations(kept, 2)
+    if (
+        len(kept) < 2
+        or any(_share_a_voice(levels[[*two]], relative[[*two]]) for two in combinations(kept, 2))
+        or not all(
+            _repeats(levels[i], relative[i], levels[kept]) for i in range(len(levels)) if i not in kept
+        )
     ):
         return None
     bleed = np.stack([_bleed(levels[kept], levels[source], alone(source)) for source in kept], axis=1)
@@ -89,12 +94,26 @@ def _bleed(levels: Floats, source: Floats, alone: Flags) -> Floats:
 
 def _share_a_voice(levels: Floats, relative: Floats) -> bool:
     """Whether someone is about as loud in both of two channels, and so would be heard twice."""
-    count = levels.shape[1] // _WINDOW_FRAMES
-    shape, whole = (2, count, _WINDOW_FRAMES), slice(count * _WINDOW_FRAMES)
-    first, second = relative[:, whole].reshape(shape).max(axis=2)
-    level = (first > second - _APART_DB) & (second > first - _APART_DB)
-    contours = levels[:, whole].reshape(shape)
-    contours = contours - contours.mean(axis=2, keepdims=True)
-    alike = contours.prod(axis=0).mean(axis=1) > _SAME_SOUND * contours.std(axis=2).prod(axis=0)
-    sounding = np.isfinite(np.maximum(first, second))
-    return bool(np.count_nonzero(level & alike) > _MOST_SHARED * np.count_nonzero(sounding))
+    first, second = _windows(relative).max(axis=-1)
+    even = (first > second - _APART_DB) & (second > first - _APART_DB)
+    shared = even & (_likeness(*levels) > _SAME_SOUND)
+    return bool(shared.sum() > _MOST_SHARED * np.isfinite(np.maximum(first, second)).sum())
+
+
+def _repeats(levels: Floats, relative: Floats, others: Floats) -> bool:
+    """Whether a channel holds only the others' sound. One that is never heard alone may still have its own."""
+    sources = maximum_filter1d(np.vstack([others, others.max(axis=0)]), _BLUR_FRAMES)
+    likeness = _likeness(maximum_filter1d(levels, _BLUR_FRAMES), sources).max(axis=0)
+    loud = _windows(relative).max(axis=-1) > -_APART_DB
+    return not loud.any() or bool(np.median(likeness[loud]) > _SIMILAR_SOUND)
+
+
+def _likeness(first: Floats, second: Floats) -> Floats:
+    """The correlation of levels in each window."""
+    first, second = (each - each.mean(axis=-1, keepdims=True) for each in map(_windows, (first, second)))
+    return (first * second).mean(axis=-1) / (first.std(axis=-1) * second.std(axis=-1) + 1e-3)
+
+
+def _windows(levels: Floats) -> Floats:
+    count = levels.shape[-1] // _WINDOW_FRAMES
+    return levels[..., : count * _WINDOW_FRAMES].reshape(*levels.shape[:-1], count, _WINDOW_FRAMES)

@@ -48,7 +48,8 @@ class EchoGate:
         loudness = lately.max(axis=2)
         sounding = loudness.max(axis=1) > np.maximum(loudness.min(axis=1) + _SOUNDING_DB, _AUDIBLE_DB)
         if sounding.any():
-            self._learn(np.concatenate([self._heard[now - [0, _RISE]], lately], axis=1)[sounding])
+            rows = np.concatenate([self._heard[now], self._heard[now - _RISE], lately], axis=1)
+            self._learn(rows[sounding])
         ringing = self._ringing(count)
         if self._coupling is None:
             own, foreign = np.zeros(count, bool), sounding

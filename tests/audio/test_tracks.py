@@ -176,6 +176,7 @@ TOGETHER = {
     "dual mono": lambda a, b: [[a + b, a + b]],
     "panned": lambda a, b: [[a + b / 2, a / 2 + b]],
     "a pair in a room": lambda a, b: [[in_a_room(a, i) + in_a_room(b, i + 2) + hiss(i) for i in range(2)]],
+    "one who is never heard alone": lambda a, b: [a, b, speaking("Cori", (0, 4))],
     "one dead channel": lambda a, b: [[hiss(0), a + b]],
     "a third voice in the middle": lambda a, b: [
         [voice * (np.arange(len(a)) < 8 * RATE) + speaking("Cori", (8, 12)) for voice in (a, b)]
