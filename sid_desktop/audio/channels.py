@@ -101,7 +101,7 @@ def _share_a_voice(levels: Floats, relative: Floats) -> bool:
 
 
 def _repeats(levels: Floats, relative: Floats, others: Floats) -> bool:
-    """Whether a channel holds only the others' sound. One that is never heard alone may still have its own."""
+    """Whether a channel holds only the others' sound. One never heard alone may still have its own."""
     sources = maximum_filter1d(np.vstack([others, others.max(axis=0)]), _BLUR_FRAMES)
     likeness = _likeness(maximum_filter1d(levels, _BLUR_FRAMES), sources).max(axis=0)
     loud = _windows(relative).max(axis=-1) > -_APART_DB

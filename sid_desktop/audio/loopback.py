@@ -24,7 +24,7 @@ UNAVAILABLE = f"{SUBJECT} cannot be heard. It needs a loudspeaker, and on Linux,
 _DRIVERS = re.compile("blackhole|loopback|soundflower|vb-cable", re.IGNORECASE)
 _PULSE_BACKEND = "soundcard.pulseaudio"
 _RATE, _CHANNELS = 48000, 2  # both systems convert to these; WASAPI garbles a single channel
-_FOLLOW_SECONDS = 1  # between looks at which loudspeaker is the default
+_FOLLOW_SECONDS = 0.25  # between looks at which loudspeaker is the default
 _BUFFER_SECONDS = 0.1 if sys.platform == "win32" else BLOCK_SECONDS  # WASAPI's buffer; PulseAudio's fragment
 
 
