@@ -28,7 +28,7 @@ def running_app(library, neural=False):
             try:
                 yield window
             finally:
-                window.close()
+                window.close_without_asking()
 
 
 def run_until(condition):

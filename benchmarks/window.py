@@ -63,7 +63,7 @@ def listening(corpus, neural, seconds):
 
 def long_list(corpus):
     with running_app(synthetic_library(corpus, LARGE_LIBRARY)) as window:
-        people = window.sidebar.people
+        people = window.places.sidebar.people
         run_until(lambda: people.table.rows.items)
         idle(0.5)
         print(f"The list of {len(people.table.rows.items):,} people")

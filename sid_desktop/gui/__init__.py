@@ -10,17 +10,17 @@ from sid_desktop.paths import APP
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog=APP, description="Shows, live and offline, who is speaking.")
-    parser.add_argument("recording", type=Path, nargs="?", help="an audio or video file to open")
+    parser.add_argument("recordings", type=Path, nargs="*", help="audio or video files, or folders, to open")
     parser.add_argument("--library", type=Path, metavar="DIR", help="the speaker library's folder")
     parser.add_argument(
         "--neural",
         type=lambda text: False if text == "off" else Path(text),
-        metavar="MODEL.onnx|off",
-        help="the neural model for this run, in place of the saved setting",
+        metavar="FOLDER|MODEL.onnx|off",
+        help="the networks of better recognition for this run, in place of the saved setting",
     )
     options = parser.parse_args(arguments)
 
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin; numpy reads this on import
     from sid_desktop.gui.app import start
 
-    return start(options.library, options.neural, options.recording)
+    return start(options.library, options.neural, options.recordings)

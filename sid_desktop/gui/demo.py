@@ -3,7 +3,6 @@
 from contextlib import ExitStack
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent
 
 from sid_desktop.audio.sources import FileSource
 from sid_desktop.engine import Recognizer
@@ -15,7 +14,7 @@ from sid_desktop.paths import APP
 
 INTRO = (
     f"These voices are synthetic. {' and '.join(ENROLLED)} are enrolled. "
-    "To teach the app the third, select one of her turns."
+    "Stop listening to name the third."
 )
 
 
@@ -24,7 +23,8 @@ def open_demo(home: MainWindow) -> None:
 
     def show(recognizer: Recognizer) -> None:
         home.listen.listening.stop()
-        home.compact.close()
+        home.compact.hide()
+        home.tray.hide()
         DemoWindow(home, recognizer, cleanup).show()
         home.hide()
 
@@ -43,14 +43,20 @@ class DemoWindow(MainWindow):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(f"{APP} demo")
         self.restoreGeometry(home.saveGeometry())
-        self.menus.demo.setEnabled(False)
-        self.menus.settings.setEnabled(False)
+        self.asks_before_closing = False
+        for action in self.menus.demo, self.menus.settings, self.menus.search:
+            action.setEnabled(False)
+        self.closed.connect(self._leave)
         self.intro = Banner("notice", {"Leave the demo": self.close})
-        self.banners.insertWidget(0, self.intro)
+        self.places.banners.insertWidget(0, self.intro)
         self.intro.say(INTRO)
-        self.toggle_listening()
+        self.places.toggle_listening()
 
-    def closeEvent(self, event: QCloseEvent) -> None:
-        super().closeEvent(event)
+    def quit(self) -> None:
+        self.close()
+        self._home.quit()
+
+    def _leave(self) -> None:
         self._cleanup.close()
+        self._home.tray.follow_preference()
         self._home.show()

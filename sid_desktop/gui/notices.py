@@ -21,7 +21,7 @@ class Notice(Banner):
         super().__init__(role, actions, closable=True)
         self.undo = undo
         self._expiry = QTimer(self)
-        self._expiry.timeout.connect(lambda: self.underMouse() or self.dismiss())
+        self._expiry.timeout.connect(lambda: None if self.underMouse() else self.dismiss())
 
     def expire_in(self, milliseconds: int) -> None:
         self._expiry.start(milliseconds)
@@ -42,6 +42,7 @@ class Notices(QScrollArea):
         self.hide()
         page.installEventFilter(self)
         workspace.noticed.connect(self._report)
+        workspace.offered.connect(self._offer)
         workspace.warned.connect(self.warn)
 
     @property
@@ -51,18 +52,13 @@ class Notices(QScrollArea):
     def warn(self, text: str) -> None:
         self._add(text, Notice("warning", {}))
 
-    def offer(self, text: str, verb: str, action: Action) -> Notice:
-        def accept() -> None:
-            notice.dismiss()
-            action()
-
-        notice = Notice("notice", {verb: accept})
-        self._add(text, notice)
-        return notice
-
     def undo_latest(self) -> None:
         if undoable := [notice for notice in self.shown if notice.undo]:
             self._undo(undoable[-1])
+
+    def clear(self) -> None:
+        for notice in self.shown.copy():
+            notice.dismiss()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize and watched is self.parent():
@@ -74,6 +70,14 @@ class Notices(QScrollArea):
             notice: Notice = Notice("notice", {"Undo": lambda: self._undo(notice)} if undo else {}, undo)
             notice.expire_in(UNDO_MS if undo else NOTICE_MS)
             self._add(text, notice)
+
+    def _offer(self, text: str, verb: str, action: Action) -> None:
+        def accept() -> None:
+            notice.dismiss()
+            action()
+
+        notice = Notice("notice", {verb: accept})
+        self._add(text, notice)
 
     def _add(self, text: str, notice: Notice) -> None:
         for repeated in [old for old in self.shown if not old.undo and old.message.text() == text]:

@@ -9,14 +9,22 @@ from sid_desktop.paths import config_folder
 DEFAULTS = {
     "appearance": "system",
     "announce": True,
+    "listen_on_launch": False,
+    "tray": True,
+    "break_minutes": 15,
+    "hear": "microphone",
     "microphone": "",
+    "captions": False,
+    "caption_scale": 1.7,
     "neural_offered": False,
+    "different_people": "",
     "open_folder": "",
     "save_folder": "",
     "geometry": QByteArray(),
     "panels": QByteArray(),
-    "sidebar": QByteArray(),
     "compact_geometry": QByteArray(),
+    "compact_open": False,
+    "knows_of_wayland": False,
 }
 
 

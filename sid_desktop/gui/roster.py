@@ -1,6 +1,5 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from zlib import crc32
 
 from PySide6.QtGui import QColor, QIcon
 
@@ -9,28 +8,31 @@ from sid_desktop.gui import theme
 from sid_desktop.gui.widgets.avatar import avatar_icon
 from sid_desktop.gui.wording import speaker_name
 from sid_desktop.store.library import Speaker
+from sid_desktop.store.groups import Group
 from sid_desktop.store.names import name_key
 from sid_desktop.store.turn import Turn
 
 
 class Roster:
-    """The library's speakers at one moment, so that drawing never waits for the disk."""
+    """The library's people at one moment, so that drawing never waits for the disk."""
 
-    def __init__(self, speakers: Sequence[Speaker] = (), merged: Mapping[int, int] = {}) -> None:
-        self.speakers = speakers
-        self.present = {speaker.id for speaker in speakers if speaker.present}
-        self.by_id = {speaker.id: speaker for speaker in speakers}
-        for source, target in reversed(list(merged.items())):  # the newest first, as merges can chain
-            if target in self.by_id:
-                self.by_id[source] = self.by_id[target]
-        self._by_key = {name_key(speaker.name): speaker for speaker in speakers}
+    def __init__(self, by_id: Mapping[int, Speaker] = {}, groups: Sequence[Group] = ()) -> None:
+        """`by_id` has named guests too, and the ids of those who were merged away."""
+        self.by_id, self.groups = by_id, groups
+        self._by_key = {name_key(person.name): person for person in by_id.values()}
+        self.people = list(self._by_key.values())
+        self.speakers = [person for person in self.people if person.recordings]  # the enrolled
+        self.present = {speaker.id for speaker in self.speakers if speaker.present}
 
     def find(self, name: str) -> Speaker | None:
         return self._by_key.get(name_key(name))
 
     def search(self, text: str) -> list[Speaker]:
         wanted = name_key(text)
-        return [speaker for key, speaker in self._by_key.items() if wanted in key]
+        return [person for key, person in self._by_key.items() if wanted in key]
+
+    def groups_of(self, person: Speaker) -> list[str]:
+        return [group.name for group in self.groups if person.id in group.members]
 
     def renamed(self, result: Result) -> Result:
         """An older result with today's names, and without anyone who has been deleted since."""
@@ -55,9 +57,7 @@ class Roster:
         return self.turn_icon(Turn(0, 0, speaker_id, speaker.name if speaker else None, stranger))
 
     def turn_colour(self, turn: Turn) -> QColor:
-        """A guest who has a name but no number gets a colour from the name."""
-        number = turn.stranger or (turn.name and 1 + crc32(turn.name.encode()) % 100)
-        return self.colour(turn.speaker_id, number or None)
+        return self.colour(turn.speaker_id, turn.stranger)
 
     def turn_icon(self, turn: Turn) -> QIcon:
         if turn.name or turn.stranger:

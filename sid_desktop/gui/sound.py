@@ -6,14 +6,12 @@ from pathlib import Path
 from typing import Protocol
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QComboBox, QPushButton, QWidget
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
 from sid_desktop.arrays import Floats
-from sid_desktop.audio.devices import Device, input_devices
 from sid_desktop.audio.playback import Player
-from sid_desktop.audio.sources import Microphone
-from sid_desktop.gui import preferences, theme
+from sid_desktop.gui import theme
 from sid_desktop.gui.jobs import Job
 
 FRAME_MS = 33
@@ -84,42 +82,6 @@ class Switch(QObject):
     def _report_stop(self, _: None) -> None:
         if not self.on:
             self.stopped.emit()
-
-
-class MicrophonePicker(QComboBox):
-    """Looks for devices each time it is shown or opened, so one that was plugged in later can be picked."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Microphone")
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(14)
-        self._list([])
-        self.activated.connect(lambda: preferences.remember("microphone", self.currentData() or ""))
-
-    def microphone(self) -> Microphone:
-        return Microphone(self.currentData())
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._scan(then=lambda: None)
-
-    def showPopup(self) -> None:
-        self._scan(then=super().showPopup)
-
-    def _scan(self, then: Callable[[], object]) -> None:
-        def found(devices: list[Device]) -> None:
-            self._list(devices)
-            then()
-
-        # Without PortAudio the list stays empty, and listening says why.
-        Job(self, lambda _: input_devices(refresh=True), found, lambda why: found([]), _in_order)
-
-    def _list(self, devices: list[Device]) -> None:
-        self.clear()
-        self.addItem("Default microphone", None)
-        for device in devices:
-            self.addItem(device.label, device.label)
-        self.setCurrentIndex(max(self.findData(preferences.recall("microphone")), 0))
 
 
 class _Sound:

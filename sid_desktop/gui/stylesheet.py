@@ -21,6 +21,8 @@ QFileDialog #forwardButton { qproperty-icon: url("$icons/arrow-right.svg"); }
 QFileDialog #toParentButton { qproperty-icon: url("$icons/arrow-up.svg"); }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QMessageBox QLabel { padding: 8px 12px 8px 0; }
+Captions { background: transparent; border: none; }
+CompactView Captions { border-top: 1px solid $line; }
 QSplitter::handle { background: transparent; }
 QMainWindow::separator { background: $line; width: 1px; }
 QScrollArea { border: none; }
@@ -78,8 +80,6 @@ QListView[role=plain]::item { padding: 5px 6px; border-radius: 6px; }
 QListView[role=plain]::item:hover { background: $hover; }
 QTableView::item { padding: 0 6px; }
 QListView[role=plain]::item:selected, QTableView::item:selected { color: $text; background: $selection; }
-Lanes { border: 1px solid transparent; }
-Lanes:focus { border-color: $line; }
 QHeaderView { background: transparent; }
 QHeaderView::section {
     color: $muted; background: transparent; border: none; border-bottom: 1px solid $line; padding: 3px 8px;

@@ -1,21 +1,20 @@
 """The light and dark colours, and the colours of speakers."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication
 
 from sid_desktop.gui.stylesheet import STYLESHEET
 from sid_desktop.paths import RESOURCES
-from sid_desktop.store.colours import COLOURS
+from sid_desktop.store.colours import COLOURS, SHADES, UNKNOWN_SHADE
 
 APPEARANCES = ("system", "light", "dark")
 
-# Okabe and Ito's colours, which stay apart under colour blindness, and Tol's indigo for their black.
-_SHADES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#5b4bb7")
-SPEAKER_COLOURS = dict(zip(COLOURS, _SHADES, strict=True))
-STRANGER_COLOUR = QColor("#8a93a1")
+SPEAKER_COLOURS = dict(zip(COLOURS, SHADES, strict=True))
+STRANGER_COLOUR = QColor(UNKNOWN_SHADE)
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def apply(appearance: str) -> None:
 
 
 def speaker_colour(index: int) -> QColor:
-    return QColor(_SHADES[index % len(_SHADES)])
+    return QColor(SHADES[index % len(SHADES)])
 
 
 def guest_colour(number: int) -> QColor:
@@ -107,10 +106,16 @@ def font(scale: float = 1.0, bold: bool = False) -> QFont:
     return scaled
 
 
+@cache
 def icon(name: str) -> QIcon:
     path = str(RESOURCES / "icons" / f"{name}.svg")
     drawing = QIcon(path)
     drawing.addFile(path, mode=QIcon.Mode.Selected)  # or Qt would tint it
+    faint = drawing.pixmap(64)  # Qt's own disabled icon is brighter than the enabled one, in the dark
+    with QPainter(faint) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+        painter.fillRect(faint.rect(), QColor(0, 0, 0, 90))
+    drawing.addPixmap(faint, QIcon.Mode.Disabled)
     return drawing
 
 

@@ -1,9 +1,9 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtCore import QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QWidget
 
 from sid_desktop.audio.sources import Source
 from sid_desktop.engine import Recognizer
@@ -12,84 +12,92 @@ from sid_desktop.gui.compact import CompactView
 from sid_desktop.gui.jobs import Job
 from sid_desktop.gui.menus import Menus
 from sid_desktop.gui.method_panel import MethodPanel
-from sid_desktop.gui.notices import Notices
-from sid_desktop.gui.pages.evaluation import EvaluationPage
-from sid_desktop.gui.pages.listen import ListenPage
-from sid_desktop.gui.pages.meetings import MeetingsPage
-from sid_desktop.gui.pages.recording import RecordingPage
-from sid_desktop.gui.pages.welcome import WelcomePage
-from sid_desktop.gui.people.actions import PeopleActions
-from sid_desktop.gui.people.page import PersonPage
+from sid_desktop.gui.places import Places
 from sid_desktop.gui.settings.neural import NeuralOffer
-from sid_desktop.gui.sidebar import Sidebar
 from sid_desktop.gui.sound import Switch
 from sid_desktop.gui.status import StatusBar
-from sid_desktop.gui.widgets.layout import PAGE_MARGIN, column, frame, scrolling
-from sid_desktop.gui.wording import Headline
+from sid_desktop.gui.tray import Tray
+from sid_desktop.gui.widgets.dialogs import ask
 from sid_desktop.gui.workspace import Workspace
 from sid_desktop.paths import APP
-from sid_desktop.store.library import Speaker
+
+SMALLEST = QSize(560, 440)
+USUAL = QSize(1100, 720)
 
 
 class MainWindow(QMainWindow):
-    """Holds the pages, and passes news between them."""
+    """Puts the parts together, and ends their work when it closes."""
 
     demo_requested = Signal()
+    closed = Signal()
 
     def __init__(self, recognizer: Recognizer, source: Source | None = None) -> None:
         super().__init__()
         self.setWindowTitle(APP)
         self.setAcceptDrops(True)
+        self.asks_before_closing, self.is_closed = True, False
         self.workspace = workspace = Workspace(recognizer, self)
-        self.people = PeopleActions(self, workspace)
-        self.add_menu = QMenu(self)
-        self.sidebar = Sidebar(workspace, self.add_menu)
+        self.places = places = Places(workspace, source, self.demo_requested.emit)
+        self.listen, self.meetings, self.notices = places.listen, places.meetings, places.notices
         self.neural_offer = NeuralOffer(workspace)
-        self.welcome = WelcomePage(workspace, self.demo_requested.emit)
-        self.listen = ListenPage(workspace, source)
-        self.recording = RecordingPage(workspace)
-        self.meetings = MeetingsPage(workspace)
-        self.evaluation = EvaluationPage()
-        self.person = PersonPage(workspace, self.people)
         self.method = MethodPanel(workspace)
-        self.compact = CompactView()
-        self.status = StatusBar("Playing the demo" if source else "Microphone on")
+        self.compact = CompactView(self.listen)
+        self.status = StatusBar(self.listen)
+        self.menus = Menus(self.menuBar(), workspace, places, self.compact, self.method)
+        self.tray = Tray(self, self.listen, self.menus.compact)
         self._lay_out()
-        self.menus = Menus(self)
-        self._connect()
-        self._restore()
-        self.sidebar.go("listen")
+
+        self.menus.demo_requested.connect(self.demo_requested)
+        self.menus.quit_requested.connect(self.quit)
+        self.status.microphone_toggled.connect(self.tray.show_microphone)
+        self.listen.now.answered.connect(partial(self.method.take, voice=self.listen.recent_voice))
         workspace.changed.emit()
         if recognizer.neural_problem:
             workspace.warned.emit(recognizer.neural_problem)
 
     @property
     def page(self) -> QWidget:
-        return next(page for page, area in self._areas.items() if area is self._pages.currentWidget())
+        return self.places.page
 
-    def toggle_listening(self) -> None:
-        self.sidebar.go("listen")
-        self.listen.toggle()
+    def quit(self) -> None:
+        self.close()
 
-    def open_recording(self, path: Path) -> None:
-        self.sidebar.go("recording")
-        self.recording.open(path)
+    def close_without_asking(self) -> None:
+        self.asks_before_closing = False
+        self.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_file(event.mimeData()):
+        if _dropped_files(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the sender may delete the file
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if path := _dropped_file(event.mimeData()):
-            self.open_recording(path)
+        if paths := _dropped_files(event.mimeData()):
+            self.meetings.open_files(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.asks_before_closing and self.places.busy_with:
+            event.ignore()
+            self._ask_before_closing()
+        elif not self.is_closed:
+            self.is_closed = True
+            self._shut_down()
+            self.closed.emit()
+
+    def _ask_before_closing(self) -> None:
+        self.tray.show_window()
+        if not any(box.isVisible() for box in self.findChildren(QMessageBox, "closing")):
+            answers = {"Stop and quit": self.close_without_asking}
+            answers |= {"Go on in the tray": self.hide} if self.tray.available else {}
+            title = f"Stop {self.places.busy_with} and quit?"
+            ask(self, title, "What is done so far is saved.", answers).setObjectName("closing")
+
+    def _shut_down(self) -> None:
         """Stopping logs the last turn. Nothing of ours runs once this returns."""
         preferences.remember("geometry", self.saveGeometry())
         preferences.remember("panels", self.saveState())
-        preferences.remember("sidebar", self._splitter.saveState())
-        self.compact.close()
+        self.compact.hide()
+        self.tray.hide()
         for dialog in self.findChildren(QDialog):
             dialog.hide()
         for switch in self.findChildren(Switch):
@@ -99,64 +107,16 @@ class MainWindow(QMainWindow):
         self.workspace.close()
 
     def _lay_out(self) -> None:
-        pages = self.listen, self.welcome, self.recording, self.meetings, self.evaluation, self.person
-        self._areas: dict[QWidget, QWidget] = {page: scrolling(page) for page in pages}
-        self._pages = QStackedWidget()
-        for area in self._areas.values():
-            self._pages.addWidget(area)
-        self._pages.setMinimumSize(self.listen.minimumSizeHint().width() + PAGE_MARGIN, 300)
-        self.banners = column(self.neural_offer, gap=0)
-        self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        self._splitter.addWidget(self.sidebar)
-        self._splitter.addWidget(frame(column(self.banners, (self._pages, 1), gap=0), "pages"))
-        self._splitter.setStretchFactor(1, 1)
-        self._splitter.setSizes([220, 860])
-        self.setCentralWidget(self._splitter)
-        self.notices = Notices(self.workspace, self._splitter.widget(1))
+        self.places.banners.addWidget(self.neural_offer)
+        self.setCentralWidget(self.places)
         self.setStatusBar(self.status)
         self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.method)
         self.method.hide()
-
-    def _connect(self) -> None:
-        self.sidebar.chosen.connect(self._go)
-        self.sidebar.people.opened.connect(self._open_person)
-        self.workspace.changed.connect(self._follow_library)
-        self.listen.listening.updated.connect(self.status.show_snapshot)
-        self.listen.listening.began.connect(self._follow_library)
-        self.listen.now.headlined.connect(self._show_compact)
-        for page in (self.listen, self.recording):
-            page.now.answered.connect(partial(self.method.take, voice=page.recent_voice))
-        self._show_compact(self.listen.now.line)
-
-    def _restore(self) -> None:
-        self.resize(1100, 720)
+        self.setMinimumSize(SMALLEST)
+        self.resize(self.screen().availableSize().boundedTo(USUAL))
         self.restoreGeometry(preferences.recall("geometry"))
         self.restoreState(preferences.recall("panels"))
-        self._splitter.restoreState(preferences.recall("sidebar"))
-
-    def _go(self, place: str) -> None:
-        unused = not self.workspace.roster.speakers and not self.listen.log.conversation.title
-        self._show(self.welcome if place == "listen" and unused else getattr(self, place))
-
-    def _show(self, page: QWidget) -> None:
-        self._pages.setCurrentWidget(self._areas[page])
-
-    def _open_person(self, speaker: Speaker) -> None:
-        self.person.show_speaker(speaker)
-        self._show(self.person)
-
-    def _follow_library(self) -> None:
-        if self.page in (self.listen, self.welcome):
-            self._go("listen")
-        elif self.page is self.person:
-            if speaker := self.workspace.roster.by_id.get(self.person.speaker.id):
-                self._open_person(speaker)
-            else:
-                self.sidebar.go("listen")
-
-    def _show_compact(self, line: Headline) -> None:
-        self.compact.plate.show_headline(line, self.workspace.roster)
 
 
-def _dropped_file(data: QMimeData) -> Path | None:
-    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)
+def _dropped_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

@@ -10,10 +10,10 @@ from sid_desktop.engine import Recognizer
 from sid_desktop.gui.jobs import Job
 from sid_desktop.gui.roster import Roster
 from sid_desktop.gui.widgets.buttons import Action
+from sid_desktop.meetings.archive import Archive
 from sid_desktop.progress import Progress
 from sid_desktop.settings import SearchOptions
-from sid_desktop.store.library import Speaker
-from sid_desktop.store.meetings import Meetings
+from sid_desktop.store.groups import Groups
 
 T = TypeVar("T")
 WATCH_MS = 1000  # how soon a change by another program shows
@@ -22,14 +22,14 @@ WATCH_MS = 1000  # how soon a change by another program shows
 class Workspace(QObject):
     changed = Signal()  # the roster is new
     noticed = Signal(str, object)  # what happened, and a function that undoes it or None
+    offered = Signal(str, str, object)  # the arguments of `offer`
     warned = Signal(str)
 
     def __init__(self, recognizer: Recognizer, parent: QObject) -> None:
         super().__init__(parent)
         self.recognizer = recognizer
         self.library = recognizer.library
-        self.meetings = Meetings(self.library)
-        self._merged: dict[int, int] = {}  # so that turns on screen follow a merge
+        self.archive, self.groups = Archive(self.library), Groups(self.library)
         self.roster = self._read()
         self._trouble = ""
         self._in_order = ThreadPoolExecutor(1, thread_name_prefix="gui-library")
@@ -56,13 +56,6 @@ class Workspace(QObject):
         chosen = None if speaker_ids is None else list(speaker_ids)
         self.edit(lambda: self.library.set_present(chosen))
 
-    def merge(self, source: Speaker, target: Speaker) -> None:
-        def change() -> None:
-            self.library.merge(source.id, target.id)
-            self._merged[source.id] = target.id
-
-        self.edit(change, f"Merged into {target.name}.")
-
     def with_models(self, work: Callable[[], T]) -> Callable[[Progress], T]:
         """`work` as a job. It would build any missing models unseen, so that is done first, with progress."""
 
@@ -77,19 +70,25 @@ class Workspace(QObject):
         self.refresh(force=True)
         self.noticed.emit(notice, undo)
 
+    def offer(self, text: str, verb: str, action: Action) -> None:
+        """Show a notice with a button, until the user takes or dismisses it."""
+        self.offered.emit(text, verb, action)
+
     def close(self) -> None:
         self._watcher.stop()
         self._in_order.shutdown()
 
     def _read(self) -> Roster:
         revision = self.library.revision()  # first, so that a change in between is noticed next time
-        roster = Roster(self.library.speakers(), self._merged)
+        roster = Roster(self.library.current(), self.groups.list())
         self._revision = revision
         return roster
 
     def _adopt(self, roster: Roster | None) -> None:
         self._trouble = ""
         self._watcher.start()
+        while self.recognizer.notices:
+            self.warned.emit(self.recognizer.notices.pop(0))
         if roster:
             self.roster = roster
             self.changed.emit()

@@ -62,7 +62,7 @@ def launch(app, qtbot, library_folder):
         def start():
             window = open_window(running.enter_context(Recognizer(library_folder)))
             running.callback(window.deleteLater)
-            running.callback(window.close)
+            running.callback(window.close_without_asking)
             return User(qtbot, window)
 
         yield start

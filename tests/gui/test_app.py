@@ -1,7 +1,9 @@
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import (
@@ -21,19 +23,22 @@ from sid_desktop.gui.app import run
 from sid_desktop.gui.enroll.wizards import FilesWizard, VoiceWizard
 from sid_desktop.gui.pages.evaluation import EvaluationForm
 from sid_desktop.gui.settings.dialog import SettingsDialog
+from sid_desktop.gui.settings.search import SearchDialog
 from tests.corpora import record_speakers
 
 ROOT = Path(__file__).parents[2]
 
 
-def test_main_starts_and_closes_cleanly_on_a_signal(library_folder, user_folders):
+@pytest.mark.parametrize("name", [name for name in ("SIGINT", "SIGHUP") if hasattr(signal, name)])
+def test_main_starts_and_closes_cleanly_on_a_signal(name, library_folder, user_folders):
     """The signal is raised from the event loop, so the window is up by then."""
-    script = """if True:
+    script = f"""if True:
         import runpy, signal
         from PySide6.QtCore import QTimer
         from PySide6.QtWidgets import QApplication
+        signal.signal(signal.{name}, signal.SIG_DFL)
         loop = QApplication.exec
-        interrupt = lambda: signal.raise_signal(signal.SIGINT)
+        interrupt = lambda: signal.raise_signal(signal.{name})
         QApplication.exec = lambda _: (QTimer.singleShot(0, interrupt), loop())[1]
         runpy.run_path("main.py", run_name="__main__")"""
     command = [sys.executable, "-c", script, "--library", library_folder, "--neural", "off"]
@@ -65,7 +70,7 @@ def test_a_damaged_library_is_explained_and_left_alone(app, library_folder):
 
 def test_every_control_has_a_name_and_takes_the_keyboard(user):
     window = user.window
-    for dialog in (VoiceWizard, FilesWizard, SettingsDialog):
+    for dialog in (VoiceWizard, FilesWizard, SettingsDialog, SearchDialog):
         dialog(window, window.workspace)
     EvaluationForm(window)
     inner_parts = (
@@ -88,7 +93,7 @@ def test_every_control_has_a_name_and_takes_the_keyboard(user):
 def test_evaluation_shows_its_plots_and_tables(newcomer, tmp_path, monkeypatch):
     monkeypatch.setattr(protocol, "LEAST_TIMED_SECONDS", 0.002)
     record_speakers(tmp_path / "speakers", "abc", range(4))
-    page = newcomer.window.evaluation
+    page = newcomer.window.places.evaluation
     newcomer.menu("Evaluation")
     newcomer.click("Evaluate a folder…")
     form = newcomer.dialog(EvaluationForm)

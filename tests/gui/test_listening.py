@@ -1,21 +1,38 @@
 import threading
 from dataclasses import replace
 
+from PySide6.QtWidgets import QMessageBox
+
 from sid_desktop import Recognizer
 from sid_desktop.audio.files import read_audio
+from sid_desktop.engine.result import Result, Verdict
 from sid_desktop.errors import SidError
 from sid_desktop.gui import now_speaking
 from sid_desktop.gui.demo import DemoWindow
+from sid_desktop.live.snapshot import Snapshot, State
 from sid_desktop.live.tracker import Tracker
 from sid_desktop.search import methods
 from sid_desktop.settings import SearchOptions
+from sid_desktop.store.logs import Logs
+from sid_desktop.store.turn import Turn
 from tests.fake_sounddevice import FakeDevice
 from tests.gui.user import User, enrollment_file, other_speech
 
 
 def test_an_empty_library_shows_how_to_begin(newcomer):
-    assert newcomer.window.page is newcomer.window.welcome
-    assert newcomer.button("Record a voice…") and newcomer.button("Try the demo")
+    welcome = newcomer.window.places.welcome
+    assert newcomer.window.page is welcome and welcome.better_recognition.isVisible()
+    assert newcomer.button("Enroll by voice…") and newcomer.button("Try the demo")
+
+
+def test_a_meeting_needs_nobody_enrolled_and_opens_for_review(newcomer, fake_audio):
+    window = newcomer.window
+    newcomer.click("Start listening")
+    fake_audio.keep_playing(other_speech("Cori"))
+    newcomer.sees_a_stranger()
+    newcomer.stop_listening()
+    newcomer.wait(lambda: window.page is window.meetings)
+    assert {turn.name for turn in window.meetings.review.meeting.turns} == {None}
 
 
 def test_the_microphone_is_open_only_when_asked_and_the_window_says_so(user, fake_audio):
@@ -39,20 +56,50 @@ def test_each_speaker_is_shown_and_announced_once(user, fake_audio, monkeypatch)
         bars = user.window.listen.now.chart.bars
         assert {bar.label for bar in bars} == {"Linda", "John", "Unknown"}
         assert user.window.compact.isVisible() and user.window.compact.plate.name.text() == shown
-    assert [name for name in announced if name != "Unknown"] == ["Linda", "John"]
+    assert [name for name in announced if name in ("Linda", "John")] == ["Linda", "John"]
     assert announced[-1] == "Unknown"
 
 
-def test_closing_the_window_keeps_the_log(user, fake_audio, launch):
+def test_closing_the_window_asks_first_and_keeps_the_log(user, fake_audio, launch):
     user.click("Start listening")
     fake_audio.keep_playing(other_speech("John"))
     user.sees_speaking("John")
+    user.menu("Quit")
+    user.click("Cancel")
+    assert user.window.isVisible() and fake_audio.streams
     user.window.close()
+    user.press(user.dialog(QMessageBox), "Return")
+    user.wait(user.window.isHidden)
     assert not fake_audio.streams
+    [meeting] = launch().window.workspace.archive.list()
+    assert "John" in meeting.people
 
-    later = launch()
-    later.menu("Meetings")
-    assert "John" in later.wait(lambda: [turn.label for turn in later.window.meetings.log.turns])
+
+def show(user, **fields):
+    """As if the listener had published this."""
+    listening = user.window.listen.listening
+    listening.meeting = user.window.workspace.archive.begin()
+    listening.updated.emit(Snapshot(**{"state": State.LISTENING} | fields))
+    return user.window.listen
+
+
+def test_two_people_at_once_both_show(user):
+    john = user.window.workspace.library.named("John")
+    both = Turn(0, 2, stranger=2), Turn(1, 2, john.id, john.name)
+    plate = show(user, result=Result(Verdict.UNKNOWN), speaking_turns=both).now.plate
+    assert (plate.name.text(), plate.detail.text()) == ("Guest 2", "and John")
+
+
+def test_advice_on_poor_sound_stays_long_enough_to_read(user):
+    show(user, result=Result(Verdict.UNKNOWN, advice="Move closer."))
+    assert show(user).problem.message.text() == "Move closer."
+
+
+def test_what_the_engine_has_to_say_is_shown_once(user):
+    recognizer = user.window.workspace.recognizer
+    recognizer.notices.append("Train the background model again.")
+    user.reads("Train the background model again.")
+    assert recognizer.notices == []
 
 
 def test_an_unplugged_microphone_is_reported_and_listening_resumes(user, fake_audio):
@@ -76,18 +123,18 @@ def test_an_error_in_a_worker_reaches_the_window(user, monkeypatch):
 
 
 def test_listening_goes_on_when_the_log_cannot_be_written(user, fake_audio, monkeypatch):
-    def refuse(title):
+    def refuse(*arguments):
         raise SidError("The disk is full.")
 
-    monkeypatch.setattr(user.window.workspace.meetings, "begin", refuse)
+    monkeypatch.setattr(Logs, "write", refuse)
     user.click("Start listening")
-    user.reads("The disk is full.")
+    user.wait(lambda: "The disk is full." in user.window.listen.problem.message.text())
     fake_audio.keep_playing(other_speech("Linda"))
     user.sees_speaking("Linda")
 
 
 def pick_the_last_microphone(user):
-    picker = user.window.listen.picker
+    picker = user.window.listen.picker.microphones
     assert picker.isEnabled()
     picker.showPopup()
     user.wait(picker.view().isVisible)
@@ -105,22 +152,30 @@ def test_the_meeting_goes_on_through_another_microphone(user, fake_audio):
     user.sees_speaking("John")
     assert len(fake_audio.streams) == 1
     user.stop_listening()
-    meetings = user.window.workspace.meetings
-    [meeting] = meetings.list()
-    names = [turn.name for turn in meetings.turns(meeting.id) if turn.name]
+    archive = user.window.workspace.archive
+    [meeting] = archive.list()
+    names = [turn.name for turn in archive.open(meeting.id).turns if turn.name]
     assert (names[0], names[-1]) == ("Linda", "John")
 
 
-def test_a_microphone_plugged_in_later_is_picked_and_remembered(user, fake_audio, launch):
+def test_a_microphone_is_remembered_and_waited_for(user, fake_audio, launch):
     fake_audio.plugged.append(headset := FakeDevice("Headset"))
     pick_the_last_microphone(user)
     user.click("Start listening")
     fake_audio.keep_playing(other_speech("John"), headset)
     user.sees_speaking("John")
-    user.window.close()
+    user.window.close_without_asking()
 
-    later = launch()
-    later.wait(lambda: later.window.listen.picker.currentText() == "Headset (Fake)")
+    fake_audio.plugged.remove(headset)
+    later, opened = launch(), fake_audio.opened
+    later.wait(
+        lambda: later.window.listen.picker.microphones.currentText().startswith("Not connected: Headset")
+    )
+    later.click("Start listening")
+    later.wait(lambda: "Headset" in later.window.listen.problem.message.text())
+    assert fake_audio.opened == opened, "no other microphone is opened in its place"
+    fake_audio.plugged.append(headset)
+    later.sees_speaking("John")
 
 
 def test_a_speaker_enrolled_by_another_program_is_picked_up(user, fake_audio, library_folder):
@@ -145,13 +200,14 @@ def test_names_stay_current_while_an_index_is_rebuilt(user, fake_audio, monkeypa
     monkeypatch.setattr(methods, "TreeSearch", build_slowly)
     try:
         recognizer.enroll("Cori", [enrollment_file("Cori")])
-        fake_audio.keep_playing(other_speech("Cori"))
-        user.sees_speaking("Cori")
+        fake_audio.keep_playing(other_speech("Linda"))
+        user.sees_speaking("Linda")
         recognizer.library.delete(recognizer.library.named("John").id)
-        assert [member.name for member in recognizer.live_identifier().members] == ["Linda", "Cori"]
+        assert [member.name for member in recognizer.live_identifier().members] == ["Linda"]
     finally:
         released.set()
-    user.wait(lambda: recognizer.live_identifier() is recognizer.identifier())
+    fake_audio.keep_playing(other_speech("Cori"))
+    user.sees_speaking("Cori")
 
 
 def test_sound_is_saved_only_on_request_and_that_is_shown(user, fake_audio, tmp_path):

@@ -8,7 +8,7 @@ SPEECH_SECONDS = 15
 
 
 def enroll(user, microphone, name):
-    user.menu("Enroll by recording…")
+    user.menu("Enroll by voice…")
     wizard = user.dialog(VoiceWizard)
     user.say_who(wizard.who.form, name)
     user.click("Next")

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from sid_desktop.audio.files import read_audio
 from sid_desktop.errors import SidError
+from sid_desktop.gui.enroll.summary import SummaryDialog
 from sid_desktop.gui.enroll.wizards import FilesWizard, VoiceWizard
 from sid_desktop.gui.jobs import ProgressDialog
 from sid_desktop.live.demo import DEMO
@@ -16,7 +17,7 @@ from tests.waiting import wait_for
 
 
 def reach_recording(user, name):
-    user.menu("Enroll by recording…")
+    user.menu("Enroll by voice…")
     wizard = user.dialog(VoiceWizard)
     user.say_who(wizard.who.form, name)
     user.click("Next")
@@ -45,7 +46,7 @@ def reach_review(user, name, *files):
 
 
 def test_it_takes_a_usable_name_and_consent(newcomer, library_folder):
-    newcomer.click("Record a voice…")
+    newcomer.click("Enroll by voice…")
     form = newcomer.dialog(VoiceWizard).who.form
     form.field.setText("Ada")
     assert not newcomer.button("Next").isEnabled()
@@ -82,6 +83,15 @@ def test_the_microphone_check_tells_good_from_clipping(newcomer, fake_audio):
     fake_audio.keep_playing(np.clip(50 * other_speech("John"), -1, 1))
     newcomer.wait(lambda: wizard.check.problem.message.text() == Flaw.CLIPPING)
     assert not wizard.check.verdict.text()
+
+
+def test_the_badge_shows_while_the_wizard_records(newcomer):
+    status, tray = newcomer.window.status.microphone, newcomer.window.tray
+    reach_recording(newcomer, "Ada")
+    newcomer.click("Record")
+    newcomer.wait(lambda: "Microphone on" in status.text() and tray.toolTip().endswith(": listening"))
+    newcomer.click("Pause")
+    newcomer.wait(lambda: status.text() == "Not listening" and "not listening" in tray.toolTip())
 
 
 def test_silence_makes_no_progress_and_it_says_why(newcomer):
@@ -125,7 +135,7 @@ def test_files_add_to_someone_enrolled_and_that_can_be_undone(user):
     wizard = reach_review(user, " linda ", DEMO / "other" / "Linda.opus")
     assert "adds to Linda" in wizard.who.form.hint.text()
     user.click("Save")
-    user.reads("Added to the recordings of Linda")
+    user.reads("Added to the voice samples of Linda")
     assert library.named("Linda").recordings == 2
     user.click("Undo")
     user.reads("Undone")
@@ -170,7 +180,7 @@ def test_a_folder_enrolls_everyone_and_lists_what_it_skipped(newcomer, tmp_path)
     assert not newcomer.button("Save").isEnabled()
     newcomer.click("Everyone in the folder agrees to have their voice stored")
     newcomer.click("Save")
-    assert "broken.mp3" in newcomer.dialog(QMessageBox).detailedText()
+    assert "broken.mp3" in newcomer.dialog(SummaryDialog).detail.text()
     newcomer.sees_people("John", "Linda")
 
 
@@ -194,7 +204,7 @@ def test_cancelling_a_folder_tells_who_was_saved_and_their_warnings(user, tmp_pa
     user.dialog(ProgressDialog)
     user.click("Cancel")
     cancelled.set()
-    summary = user.dialog(QMessageBox)
-    assert "Cancelled after enrolling 1 person" in summary.text()
-    assert "Saved: Twin" in summary.detailedText() and "Linda" in summary.detailedText()
+    summary = user.dialog(SummaryDialog)
+    assert "Cancelled after enrolling 1 person" in summary.title.text()
+    assert any(row.name == "Twin" and "Linda" in row.detail for row in summary.table.rows.items)
     user.sees_people("John", "Linda", "Twin")

@@ -5,6 +5,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit, QMenu
 
 from sid_desktop.audio.files import read_audio
+from sid_desktop.engine.result import Verdict
 from sid_desktop.live.demo import DEMO
 
 PATIENCE_MS = 60_000
@@ -49,6 +50,8 @@ class User:
         self.button(text).click()
 
     def menu(self, text):
+        for menu in self.window.findChildren(QMenu):
+            menu.aboutToShow.emit()
         actions = (action for menu in self.window.findChildren(QMenu) for action in menu.actions())
         action: QAction = next(action for action in actions if action.text().replace("&", "") == text)
         assert action.isEnabled()
@@ -62,8 +65,13 @@ class User:
     def press(self, widget, key):
         self.qtbot.keyClick(widget, getattr(Qt.Key, f"Key_{key}"))
 
+    def pick(self, box, text):
+        box.setCurrentText(text)
+        assert box.currentText() == text
+        box.activated.emit(box.currentIndex())
+
     def names(self):
-        return [speaker.name for speaker in self.window.sidebar.people.table.rows.items]
+        return [speaker.name for speaker in self.window.places.sidebar.people.table.rows.items]
 
     def sees_people(self, *names):
         self.wait(lambda: self.names() == list(names))
@@ -71,14 +79,17 @@ class User:
     def sees_speaking(self, name):
         self.wait(lambda: self.window.listen.now.plate.name.text() == name)
 
+    def sees_a_stranger(self):
+        self.wait(lambda: self.window.listen.now.line.verdict is Verdict.UNKNOWN)
+
     def reads(self, words):
         self.wait(lambda: any(words in text for text in self.window.notices.texts))
 
     def open_person(self, name):
         self.wait(lambda: name in self.names())
-        self.window.sidebar.people.table.selectRow(self.names().index(name))
-        self.wait(lambda: self.window.person.recordings.rows.items)
-        return self.window.person
+        self.window.places.sidebar.people.table.selectRow(self.names().index(name))
+        self.wait(lambda: self.window.places.person.recordings.rows.items)
+        return self.window.places.person
 
     def say_who(self, form, name):
         form.field.setText(name)

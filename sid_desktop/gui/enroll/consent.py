@@ -16,7 +16,7 @@ def storage_notice(folder: Path) -> QWidget:
     place.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return caption_card(
         "What is stored",
-        Paragraph("The name, the recordings and a model of the voice. They stay on this computer, in:"),
+        Paragraph("The name, the voice samples and a model of the voice. They stay on this computer, in:"),
         place,
         Paragraph("To erase them all, select the person under People and choose Delete."),
     )
@@ -43,7 +43,7 @@ class WhoForm(QWidget):
 
     @property
     def adding(self) -> bool:
-        return self.field.existing is not None
+        return bool(self.field.existing and self.field.existing.recordings)
 
     @property
     def agreed(self) -> bool:
@@ -53,9 +53,8 @@ class WhoForm(QWidget):
         if self.field.problem:
             self.hint.say(self.field.problem, "bad")
         elif speaker := self.field.existing:
-            self.hint.say(
-                f"This adds to {speaker.name}, who is enrolled. For someone else, use another name.", ""
-            )
+            standing = "is enrolled" if self.adding else "was named in a meeting"
+            self.hint.say(f"This adds to {speaker.name}, who {standing}. For someone else, use another name.", "")
         else:
             self.hint.say("Type a new name, or an enrolled one to add to that person.", "muted")
         self.changed.emit()

@@ -37,7 +37,7 @@ class SourcePage(Page):
         self._for_one = frame(column((card(self.table), 1), file_buttons))
         self._for_many = frame(column(card(self._folder_label), row(choose, STRETCH), STRETCH))
         intro = "Twenty seconds or more of each person, speaking alone, works best."
-        self.lay_out("Choose recordings", intro, self.one, self.many, (self._for_one, 1), (self._for_many, 1))
+        self.lay_out("Choose voice samples", intro, self.one, self.many, (self._for_one, 1), (self._for_many, 1))
         self.many.toggled.connect(self._show_choice)
         self._show_choice()
 
@@ -83,7 +83,7 @@ class FilesReviewPage(ReviewPage):
 class FolderConsentPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.add = QCheckBox("Add new recordings to people who are already enrolled")
+        self.add = QCheckBox("Add new voice samples to people who are already enrolled")
         self.consent = QCheckBox("Everyone in the folder agrees to have their voice stored")
         self.consent.toggled.connect(self.completeChanged)
         intro = "People are saved one by one. Files that cannot be used are skipped and listed."

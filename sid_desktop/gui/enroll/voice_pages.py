@@ -15,7 +15,8 @@ from sid_desktop.gui.enroll.microphone_page import MicrophonePage, RecorderPage
 from sid_desktop.gui.enroll.page import ReviewPage
 from sid_desktop.gui.jobs import run_with_progress
 from sid_desktop.gui.now_speaking import LISTENING, NOT_LISTENING, NOTHING, NowSpeaking
-from sid_desktop.gui.sound import MicrophonePicker, PlayButton
+from sid_desktop.gui.sound import PlayButton
+from sid_desktop.gui.sources import MicrophonePicker
 from sid_desktop.gui.widgets.buttons import Action, button
 from sid_desktop.gui.widgets.layout import STRETCH, card, row
 from sid_desktop.gui.widgets.text import Label, Paragraph

@@ -6,9 +6,11 @@ from PySide6.QtWidgets import QWidget, QWizard
 from sid_desktop.engine import Enrollment, FolderSummary, PartlyEnrolled
 from sid_desktop.gui.enroll.file_pages import FilesReviewPage, FolderConsentPage, SourcePage
 from sid_desktop.gui.enroll.page import Sources, WhoPage
+from sid_desktop.gui.enroll.summary import SummaryDialog
 from sid_desktop.gui.enroll.voice_pages import CheckPage, PlaybackPage, RecordPage, TryPage
 from sid_desktop.gui.jobs import run_with_progress
-from sid_desktop.gui.widgets.dialogs import present, tell
+from sid_desktop.gui.review.sightings import offer_to_look
+from sid_desktop.gui.widgets.dialogs import present
 from sid_desktop.gui.widgets.text import set_role
 from sid_desktop.gui.workspace import Workspace
 from sid_desktop.progress import Progress
@@ -41,7 +43,7 @@ class _Wizard(QWizard):
         for forward, text in ((Button.NextButton, "&Next"), (Button.FinishButton, "&Save")):
             self.setButtonText(forward, text)
             set_role(self.button(forward), "primary")
-        self.resize(680, 560)
+        self.resize(660, 560)
 
     def accept(self) -> None:
         """The wizard stays open until the saving has worked, so that a failure loses no recording."""
@@ -57,16 +59,20 @@ class _Wizard(QWizard):
     def _saved(self, enrollment: Enrollment) -> None:
         name = enrollment.speaker.name
         if not enrollment.recording_ids:
-            self.workspace.report(f"{name} already had those recordings.")
+            self.workspace.report(f"{name} already had those voice samples.")
         else:
-            notice = f"{name} is enrolled." if enrollment.created else f"Added to the recordings of {name}."
+            notice = (
+                f"{name} is enrolled." if enrollment.created else f"Added to the voice samples of {name}."
+            )
             self.workspace.report(notice, partial(self.workspace.recognizer.undo, enrollment))
+            if enrollment.created:
+                offer_to_look(self.parentWidget() or self, self.workspace, enrollment.speaker)
         super().accept()
 
 
 class VoiceWizard(_Wizard):
     def __init__(self, parent: QWidget, workspace: Workspace, name: str = "") -> None:
-        super().__init__(parent, workspace, "Enroll by recording", name)
+        super().__init__(parent, workspace, "Enroll by voice", name)
         self.check = CheckPage()
         self.record = RecordPage(self.check.picker.microphone)
         self.sources = self.record.takes
@@ -118,13 +124,9 @@ class FilesWizard(_Wizard):
 
     def _summarise(self, summary: FolderSummary, cancelled: bool) -> None:
         enrolled = [enrollment for enrollment in summary.enrolled if enrollment.recording_ids]
-        warnings = [f"{e.speaker.name}: {warning}" for e in enrolled for warning in e.warnings]
-        notice = f"{'Cancelled after enrolling' if cancelled else 'Enrolled'} {people(len(enrolled))}."
-        self.workspace.report(notice)
-        if cancelled or summary.skipped or warnings:
-            text = f"Skipped: {len(summary.skipped)}. Warnings: {len(warnings)}."
-            if cancelled:
-                text += " Enroll the folder again to add the rest."
-            saved = [f"Saved: {enrollment.speaker.name}" for enrollment in enrolled]
-            tell(self.parentWidget() or self, notice, text, [*summary.skipped, *warnings, *saved])
+        notice = f"{'Cancelled after enrolling' if cancelled else 'Enrolled'} {people(len(enrolled))}"
+        self.workspace.report(f"{notice}.")
+        if cancelled or summary.skipped or any(enrollment.warnings for enrollment in enrolled):
+            advice = "Enroll the folder again to add the rest." if cancelled else ""
+            present(SummaryDialog(self.parentWidget() or self, notice, summary, advice))
         QWizard.accept(self)

@@ -1,53 +1,71 @@
 from collections.abc import Callable
 from functools import partial
+from math import inf
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import recording
 from sid_desktop.audio.sources import Source, Switchable
+from sid_desktop.engine.result import Verdict
+from sid_desktop.gui import preferences
+from sid_desktop.gui.caption_panel import CaptionPanel
+from sid_desktop.gui.captions import Caption, caption_lines
 from sid_desktop.gui.charts.timeline import Strip
 from sid_desktop.gui.listening import Listening
 from sid_desktop.gui.now_speaking import LISTENING, NOT_LISTENING, NowSpeaking
-from sid_desktop.gui.sound import MicrophonePicker
+from sid_desktop.gui.settings.words import with_transcriber
+from sid_desktop.gui.sources import SourcePicker
 from sid_desktop.gui.turns.panel import TurnsPanel
 from sid_desktop.gui.widgets.banner import Banner
-from sid_desktop.gui.widgets.buttons import MicrophoneButton, button
+from sid_desktop.gui.widgets.buttons import MicrophoneButton, button, toggle_button
 from sid_desktop.gui.widgets.dialogs import choose_target
-from sid_desktop.gui.widgets.layout import PAGE_MARGIN, card, column, row
+from sid_desktop.gui.widgets.layout import PAGE_MARGIN, STRETCH, Adaptive, card, column, row
 from sid_desktop.gui.widgets.level_meter import LevelMeter
 from sid_desktop.gui.wording import Headline
 from sid_desktop.gui.workspace import Workspace
 from sid_desktop.live.snapshot import Snapshot, State
+from sid_desktop.meetings.meeting import Meeting
+from sid_desktop.store.turn import Turn
+from sid_desktop.transcription.transcriber import Transcriber
 
+CONTROLS_LETTERS = 125  # the width at which they fit on one row
+ADVICE_MS = 10_000  # long enough to read, and to bridge the turns of people who are heard well
+CAPTIONED_TURNS = 30  # how far back the user can scroll
 WAITING = Headline("Waiting…", "No sound is coming in")
-NOBODY_HERE = "Nobody is ticked as here today, so every voice is unknown. Tick people in the list."
+DEAF = Headline("Cannot hear", "Speech is being missed", Verdict.ERROR)
+FAILED = Headline("Stopped", "Something went wrong", Verdict.ERROR)
+BETWEEN_MEETINGS = Headline("Listening…", "The next speech begins a new meeting")
+NOBODY_HERE = "Nobody is ticked as here today, so nobody can be named. Tick people under People."
 
 
 class ListenPage(QWidget):
+    shown = Signal()  # what it shows is new
+
     def __init__(self, workspace: Workspace, source: Source | None = None) -> None:
-        """It listens to the chosen microphone, unless it is given a `source`."""
+        """It listens to what the user picks, unless it is given the demo's `source`."""
         super().__init__()
-        self._workspace, self._source = workspace, source
+        self._workspace, self.is_demo = workspace, source is not None
         self.listening = Listening(self, workspace)
         self.button = MicrophoneButton("Start listening", "Stop listening", self.toggle)
-        self.picker = MicrophonePicker()
-        self._microphone = Switchable(self.picker.microphone())
-        self.meter = LevelMeter()
+        self.picker = SourcePicker()
+        self._source = Switchable(source or self.picker.source())
+        self.show_captions = toggle_button("Captions", self._switch_captions, "captions")
         self.save_sound = button("Save the sound…", self._toggle_saving)
         self.save_sound.setToolTip("Record this meeting to a file, from now on")
-        self.problem = Banner("warning")
-        self.now = NowSpeaking()
+        self.meter, self.problem = LevelMeter(), Banner("warning")
+        self.now = NowSpeaking(self.problem, self.meter)
         self.strip = Strip()
-        self.log = TurnsPanel(workspace)
-        controls = row(self.button, (self.picker, 1), (self.meter, 1), self.save_sound)
-        self.setLayout(
-            column(controls, self.problem, (self.now, 2), card(self.strip), (self.log, 3), margin=PAGE_MARGIN)
-        )
-        self.picker.setHidden(source is not None)
+        self.captions, self.log = CaptionPanel(), TurnsPanel(workspace)
+        self.lines: list[Caption] = []
+        self._transcribing: tuple[str, str] | None = None  # the model and the language
+        self._advice, self._advice_timer = "", QTimer(self, singleShot=True, interval=ADVICE_MS)
+        self._lay_out()
 
-        self.picker.activated.connect(self._follow_picker)
-        self.listening.began.connect(self.log.show_conversation)
+        self.picker.changed.connect(self._follow_picker)
+        self.captions.keep.clicked.connect(self.listening.keep_words)
+        self.listening.began.connect(self._show_meeting)
         self.listening.updated.connect(self._show)
         self.listening.switch.toggled.connect(self._show_switch)
         self.listening.switch.ticked.connect(self._show_level)
@@ -60,29 +78,93 @@ class ListenPage(QWidget):
             self.listening.stop()
         else:
             self._follow_picker()
-            self.listening.start(self._source or self._microphone)
+            self.listening.start(self._source)
+
+    def resume_captions(self) -> None:
+        """Turns them on if the user left them so, with the model and the language that are now chosen."""
+        if preferences.recall("captions") and self._transcribing != self._word_settings():
+            self._switch_captions(True)
 
     def recent_voice(self, seconds: float) -> Callable[[], Floats | None]:
         end = self.listening.snapshot.time
         return partial(self.listening.recent_audio, end - seconds, end)
 
+    def _lay_out(self) -> None:
+        self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
+        self.tabs.tabBar().setDrawBase(False)
+        self.tabs.setAccessibleName("Captions or turns")
+        self.tabs.setProperty("role", "plain")
+        self.tabs.addTab(self.log, "Turns")
+        self.captions.setParent(self)
+        self.captions.hide()
+        what = row(self.button, STRETCH if self.is_demo else (self.picker, 1), gap=6)
+        extras = row(self.show_captions, self.save_sound, gap=6)
+        extras.setAlignment(Qt.AlignmentFlag.AlignLeft)
+        wide = 0 if self.is_demo else CONTROLS_LETTERS * self.fontMetrics().averageCharWidth()
+        controls = Adaptive((what, 1), extras, below=wide, gap=6)
+        self.setLayout(column(controls, (self.now, 2), card(self.strip), (self.tabs, 3), margin=PAGE_MARGIN))
+
     def _follow_picker(self) -> None:
-        self._microphone.source = self.picker.microphone()
+        if not self.is_demo:
+            self._source.source = self.picker.source()
+
+    def _word_settings(self) -> tuple[str, str]:
+        settings = self._workspace.recognizer.settings
+        return settings.words_model, settings.language
+
+    def _switch_captions(self, on: bool) -> None:
+        if on:  # the button stays up until the model is ready, since the user may decline to download it
+            self.show_captions.setChecked(self._transcribing is not None)
+            with_transcriber(self, self._workspace, self._transcribe_with)
+        else:
+            self._transcribe_with(None)
+
+    def _transcribe_with(self, transcriber: Transcriber | None) -> None:
+        self.listening.transcribe_with(transcriber)
+        self._transcribing = self._word_settings() if transcriber else None
+        self.show_captions.setChecked(transcriber is not None)
+        if not self.is_demo:
+            preferences.remember("captions", transcriber is not None)
+        self.tabs.removeTab(self.tabs.indexOf(self.captions))
+        if transcriber:
+            self.tabs.setCurrentIndex(self.tabs.insertTab(0, self.captions, "Captions"))
+
+    def _show_meeting(self, meeting: Meeting) -> None:
+        self.log.show_meeting(meeting)
+        self.captions.keep.setChecked(meeting.keep_words)
 
     def _show(self, snapshot: Snapshot) -> None:
-        roster = self._workspace.roster
-        silence = {State.LISTENING: LISTENING, State.WAITING: WAITING}.get(snapshot.state, NOT_LISTENING)
-        self.now.show_result(snapshot.result, roster, silence)
-        nobody_here = roster.speakers and not roster.present and not snapshot.ended
-        self.problem.say(snapshot.problem or (NOBODY_HERE if nobody_here else None))
+        roster, speaking = self._workspace.roster, self.listening.shown(snapshot.speaking_turns)
+        self.now.show_result(snapshot.result, roster, _silence(snapshot), speaking)
+        self.problem.say(self._trouble(snapshot))
         self.save_sound.setText("Stop saving" if snapshot.recording else "Save the sound…")
-        self.log.follow(snapshot.turns)
+        self.log.follow()
+        self.lines = caption_lines(self._latest_turns(snapshot), roster)
+        self.captions.text.show_lines(self.lines)
+        self.captions.show_behind(snapshot.captions_behind)
         self._show_strip()
+        self.shown.emit()
+
+    def _latest_turns(self, snapshot: Snapshot) -> list[Turn]:
+        """The log's turns up to where the listener's own, which are newer, take over."""
+        newest = self.listening.shown(snapshot.captions or snapshot.speaking_turns)
+        since = min((turn.start for turn in newest), default=inf)
+        return [*(turn for turn in self.log.turns[-CAPTIONED_TURNS:] if turn.start < since), *newest]
+
+    def _trouble(self, snapshot: Snapshot) -> str | None:
+        if snapshot.problem or snapshot.ended:
+            return snapshot.problem
+        if self._workspace.roster.speakers and not self._workspace.roster.present:
+            return NOBODY_HERE
+        if snapshot.result.advice:
+            self._advice = snapshot.result.advice
+            self._advice_timer.start()
+        return self._advice if self._advice_timer.isActive() else None
 
     def _show_strip(self) -> None:
-        snapshot, roster = self.listening.snapshot, self._workspace.roster
-        current = [snapshot.current] if snapshot.current else []
-        self.strip.show_turns(self.log.turns + current, roster, snapshot.time)
+        snapshot = self.listening.snapshot
+        turns = [*self.log.turns, *self.listening.shown(snapshot.speaking_turns)]
+        self.strip.show_turns(turns, self._workspace.roster, snapshot.time)
 
     def _show_level(self) -> None:
         self.meter.show_level(self.listening.snapshot.level_db, self.listening.snapshot.speaking)
@@ -90,11 +172,23 @@ class ListenPage(QWidget):
     def _show_switch(self, on: bool) -> None:
         self.button.show_open(on)
         self.save_sound.setEnabled(on)
+        self.captions.keep.setEnabled(on)
         self.meter.rest()
 
     def _toggle_saving(self) -> None:
         if self.listening.snapshot.recording:
             self.listening.record_to(None)
-        else:
-            name = self.log.conversation.title + recording.SUFFIX
+        elif meeting := self.listening.meeting:
+            name = meeting.title + recording.SUFFIX
             choose_target(self, "Save the sound, if everyone agrees", name, self.listening.record_to)
+
+
+def _silence(snapshot: Snapshot) -> Headline:
+    """What the plate says while nobody is heard. A fault must never look like a quiet room."""
+    if snapshot.ended:
+        return FAILED if snapshot.state is State.FAILED else NOT_LISTENING
+    if snapshot.deaf:
+        return DEAF
+    if snapshot.state is State.WAITING:
+        return WAITING
+    return BETWEEN_MEETINGS if snapshot.between_meetings else LISTENING

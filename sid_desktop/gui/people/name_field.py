@@ -16,7 +16,7 @@ class NameField(QLineEdit):
         self.setPlaceholderText(label)
         self.setAccessibleName(label)
         if complete:
-            completer = QCompleter([speaker.name for speaker in roster.speakers], self)
+            completer = QCompleter([speaker.name for speaker in roster.people], self)
             completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
             completer.setFilterMode(Qt.MatchFlag.MatchContains)
             self.setCompleter(completer)

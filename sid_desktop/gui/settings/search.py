@@ -2,7 +2,12 @@ from collections.abc import Iterable, Mapping
 
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
-from sid_desktop.gui.widgets.layout import PAGE_MARGIN, STRETCH, column, labelled
+from sid_desktop.gui.widgets.layout import labelled
+from sid_desktop.gui.jobs import run_with_progress
+from sid_desktop.gui.settings.saving import adopt
+from sid_desktop.gui.widgets.dialogs import Form
+from sid_desktop.gui.workspace import Workspace
+from functools import partial
 from sid_desktop.gui.widgets.text import Paragraph
 from sid_desktop.settings import ADAPTATIONS, DISTANCES, LARGEST_COUNT, METHODS, SearchOptions
 
@@ -44,9 +49,11 @@ def relevant(options: SearchOptions) -> dict[str, bool]:
     }
 
 
-class SearchForm(QWidget):
-    def __init__(self, options: SearchOptions) -> None:
-        super().__init__()
+class SearchDialog(Form):
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent, "Search method", "Save")
+        self._recognizer = workspace.recognizer
+        options = self._recognizer.settings.search
         self.method = choice(METHODS, options.method, NAMES)
         self.distance = choice(DISTANCES, options.distance, NAMES)
         self.shortlist = _count(options.shortlist, 0, "Adaptive")
@@ -61,7 +68,8 @@ class SearchForm(QWidget):
         intro = Paragraph(
             "How the app finds the few people worth scoring closely. The default suits most uses."
         )
-        self.setLayout(column(intro, self._form, self.about, STRETCH, margin=PAGE_MARGIN))
+        self.lay_out(intro, self._form, self.about)
+        self.setMinimumWidth(520)
         self.method.currentIndexChanged.connect(self._show_relevant)
         self.distance.currentIndexChanged.connect(self._show_relevant)
         self._show_relevant()
@@ -76,6 +84,10 @@ class SearchForm(QWidget):
             cluster_size=self.cluster_size.value(),
             clusters_searched=self.clusters_searched.value() or None,
         )
+
+    def accept(self) -> None:
+        save = partial(adopt, self._recognizer, search=self.options)
+        run_with_progress(self, "Applying the settings", save, lambda _: Form.accept(self))
 
     def _show_relevant(self) -> None:
         self.about.setText(ABOUT[self.options.method])

@@ -27,8 +27,17 @@ def icon_button(name: str, action: Action, icon: str) -> QPushButton:
     return widget
 
 
-def menu_button(text: str, menu: QMenu) -> QPushButton:
+def toggle_button(text: str, action: Callable[[bool], object], icon: str) -> QPushButton:
+    widget = QPushButton(theme.icon(icon), text)
+    widget.setCheckable(True)
+    widget.setAutoDefault(False)
+    widget.clicked.connect(lambda: action(widget.isChecked()))
+    return widget
+
+
+def menu_button(text: str, menu: QMenu, role: str = "") -> QPushButton:
     widget = QPushButton(theme.icon("down"), text)
+    widget.setProperty("role", role)
     widget.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # puts the arrow after the text
     widget.setAutoDefault(False)
     widget.setMenu(menu)

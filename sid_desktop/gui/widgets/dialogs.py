@@ -1,6 +1,6 @@
 """Questions and messages. None blocks: each opens over its window and calls back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -60,6 +60,19 @@ def confirm(parent: QWidget, title: str, text: str, verb: str, then: Action) -> 
     go.clicked.connect(lambda: then())
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     present(box)
+
+
+def ask(parent: QWidget, title: str, text: str, answers: Mapping[str, Action]) -> QMessageBox:
+    """Offer some ways on, and Cancel. Enter takes the first."""
+    box = message_box(parent, title, text)
+    buttons = [box.addButton(verb, QMessageBox.ButtonRole.AcceptRole) for verb in answers]
+    for answer, action in zip(buttons, answers.values(), strict=True):
+        answer.clicked.connect(lambda _=False, action=action: action())
+    box.setDefaultButton(buttons[0])
+    set_role(buttons[0], "primary")
+    box.addButton(QMessageBox.StandardButton.Cancel)
+    present(box)
+    return box
 
 
 def choose_files(parent: QWidget, title: str, kinds: str, then: Callable[[list[Path]], object]) -> None:

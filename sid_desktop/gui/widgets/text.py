@@ -1,12 +1,15 @@
 """Labels that show users' text as it is. Qt's own would read a name like <b>x</b> as markup."""
 
 import html
+from unicodedata import bidirectional
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from sid_desktop.gui import theme
+
+MENU_PIXELS = 360
 
 
 def set_role(widget: QWidget, role: str) -> None:
@@ -22,13 +25,25 @@ def tooltip(text: str) -> str:
     return f"<p>{html.escape(text)}</p>" if text else ""
 
 
+def menu_text(text: str) -> str:
+    """For menus and buttons, which would take an ampersand for the mark of a shortcut."""
+    return (
+        QFontMetrics(theme.font())
+        .elidedText(text, Qt.TextElideMode.ElideMiddle, MENU_PIXELS)
+        .replace("&", "&&")
+    )
+
+
 def isolated(text: str) -> str:
     """Gives `text` its own direction, so that a right-to-left name gets its ellipsis where it ends."""
     return f"\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}"
 
 
 def elided(text: str, metrics: QFontMetrics, width: int) -> str:
-    return metrics.elidedText(isolated(text), Qt.TextElideMode.ElideRight, width)
+    fitted = metrics.elidedText(isolated(text), Qt.TextElideMode.ElideRight, width)
+    first = next((kind for kind in map(bidirectional, text) if kind in ("L", "R", "AL")), "L")
+    # A chart replays its labels run by run, which loses the isolate.
+    return fitted if first == "L" else fitted.replace("…", "…\N{RIGHT-TO-LEFT MARK}")
 
 
 class Label(QLabel):

@@ -10,7 +10,7 @@ from sid_desktop.gui.jobs import Latest
 from sid_desktop.gui.people.actions import PeopleActions
 from sid_desktop.gui.sound import PlayButton
 from sid_desktop.gui.widgets.avatar import Avatar, avatar_icon
-from sid_desktop.gui.widgets.buttons import button, menu_button
+from sid_desktop.gui.widgets.buttons import Action, button, icon_button, menu_button
 from sid_desktop.gui.widgets.layout import PAGE_MARGIN, STRETCH, caption_card, card, column, row
 from sid_desktop.gui.widgets.table import Column, Rows, Table
 from sid_desktop.gui.widgets.text import Label, Line, Paragraph, caption
@@ -20,7 +20,7 @@ from sid_desktop.store.library import Recording, Speaker
 
 GRADES = {"good": ("●●●  Good", "good"), "fair": ("●●○  Fair", ""), "poor": ("●○○  Poor", "bad")}
 RECORDING_COLUMNS = (
-    Column("Recording", lambda r: r.label),
+    Column("From", lambda r: r.label),
     Column("Added", lambda r: f"{r.added:%Y-%m-%d}", widest="2000-00-00"),
     Column("Speech", lambda r: length(r.speech_seconds), widest="00:00"),
 )
@@ -29,7 +29,7 @@ RECORDING_COLUMNS = (
 class PersonPage(QWidget):
     speaker: Speaker
 
-    def __init__(self, workspace: Workspace, actions: PeopleActions) -> None:
+    def __init__(self, workspace: Workspace, actions: PeopleActions, go_back: Action) -> None:
         super().__init__()
         self._workspace, self._actions = workspace, actions
         self._loading_recordings, self._loading_quality = Latest(self), Latest(self)
@@ -37,14 +37,15 @@ class PersonPage(QWidget):
         self.name, self.summary = Line(scale=2, bold=True), Line(role="muted")
         self.grade, self.advice = Label(bold=True), Paragraph()
         self.confusion = Paragraph(role="muted")
-        self.recordings = Table("Recordings", Rows[Recording](RECORDING_COLUMNS))
+        self.recordings = Table("Voice samples", Rows[Recording](RECORDING_COLUMNS))
         self.play = PlayButton(self._load_selected)
         self.play.failed.connect(workspace.warned)
         self.remove = button("Remove…", lambda: actions.remove_recordings(self.recordings.selected()))
         self.recordings.selectionModel().selectionChanged.connect(self._enable)
         self.recordings.activated.connect(lambda: self.play.play())
 
-        header = row(self._avatar, (column(self.name, self.summary, gap=0), 1), gap=14)
+        back = icon_button("All people", go_back, "arrow-left")
+        header = row(back, self._avatar, (column(self.name, self.summary, gap=0), 1), gap=14)
         commands = row(
             button("Rename…", lambda: actions.rename(self.speaker)),
             self._colour_button(),
@@ -55,7 +56,7 @@ class PersonPage(QWidget):
             gap=6,
         )
         quality = caption_card("Enrollment quality", self.grade, self.advice, self.confusion)
-        tools = row(caption("Recordings"), STRETCH, self.play, self.remove, self._add_button(), gap=6)
+        tools = row(caption("Voice samples"), STRETCH, self.play, self.remove, self._add_button(), gap=6)
         self.setLayout(
             column(header, commands, quality, (card(tools, self.recordings), 1), margin=PAGE_MARGIN)
         )
@@ -64,10 +65,16 @@ class PersonPage(QWidget):
         self.speaker = speaker
         self._avatar.show_person(speaker.name, theme.speaker_colour(speaker.colour))
         self.name.setText(speaker.name)
-        self.summary.setText(
-            f"{length(speaker.speech_seconds)} of speech in {count(speaker.recordings, 'recording')}"
-        )
         self._show_recordings([])
+        if not speaker.recordings:
+            self._loading_recordings.forget()
+            self._loading_quality.forget()
+            self.summary.setText("A name only")
+            self._show_no_quality("No voice is stored, so the app cannot name them. Add a sample to enroll them.")
+            return
+        self.summary.setText(
+            f"{length(speaker.speech_seconds)} of speech in {count(speaker.recordings, 'voice sample')}"
+        )
         self._show_no_quality("Checking…")
         library, recognizer = self._workspace.library, self._workspace.recognizer
         self._loading_recordings.run(
@@ -88,7 +95,7 @@ class PersonPage(QWidget):
 
     def _add_button(self) -> QPushButton:
         menu = QMenu(self)
-        menu.addAction("Record more…", lambda: enroll_by_voice(self, self._workspace, self.speaker.name))
+        menu.addAction("By voice…", lambda: enroll_by_voice(self, self._workspace, self.speaker.name))
         menu.addAction("From files…", lambda: enroll_from_files(self, self._workspace, self.speaker.name))
         return menu_button("Add", menu)
 
