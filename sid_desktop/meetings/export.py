@@ -1,6 +1,6 @@
 """The formats in which a meeting can be sent round, or taken to other tools."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,9 +10,7 @@ from sid_desktop.files import refuse_inputs, replacing
 from sid_desktop.meetings.document import Document
 from sid_desktop.meetings.formats import page, prose, subtitles, tables, tiers
 from sid_desktop.meetings.formats.tables import spreadsheet_text
-from sid_desktop.meetings.voices import voices
 from sid_desktop.store.names import printable
-from sid_desktop.store.turn import Turn
 
 __all__ = ["FORMATS", "Document", "format_for", "render", "save", "spreadsheet_text"]
 
@@ -59,18 +57,3 @@ def save(document: Document, format: str, path: Path, keep: Iterable[Path] = ())
     text = render(document, format)
     with replacing(path) as file:
         file.write(text.encode(FORMATS[format].encoding))
-
-
-class TalkTime(NamedTuple):
-    label: str
-    speaker_id: int | None
-    seconds: float
-    turns: int
-
-
-def talk_time(turns: Sequence[Turn]) -> list[TalkTime]:
-    return [TalkTime(v.label, v.who.speaker_id, v.seconds, v.turns) for v in voices(turns)]
-
-
-def save_turns(turns: Sequence[Turn], format: str, title: str, path: Path) -> None:
-    save(Document(title, turns), format, path)
