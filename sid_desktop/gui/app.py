@@ -13,11 +13,13 @@ from PySide6.QtWidgets import QApplication
 from sid_desktop.engine import Recognizer
 from sid_desktop.errors import SidError
 from sid_desktop.gui import preferences, theme
+from sid_desktop.gui.backup import offer_rescue
 from sid_desktop.gui.demo import DemoWindow, open_demo
 from sid_desktop.gui.jobs import explain
 from sid_desktop.gui.widgets.dialogs import message_box
 from sid_desktop.gui.window import MainWindow
-from sid_desktop.paths import APP
+from sid_desktop.paths import APP, default_library
+from sid_desktop.store.database import Damaged
 
 ENDING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
@@ -44,8 +46,7 @@ def open_window(recognizer: Recognizer) -> MainWindow:
     window.tray.follow_preference()
     window.show()
     window.listen.resume_captions()
-    if preferences.recall("compact_open"):
-        window.compact.toggle()
+    window.compact.resume()
     if preferences.recall("listen_on_launch"):
         window.places.toggle_listening()
     return window
@@ -68,7 +69,10 @@ def run(
             window = open_window(cleanup.enter_context(Recognizer(library, neural)))
         except SidError as error:
             print(error, file=sys.stderr)
-            message_box(None, f"{APP} cannot start", str(error)).exec()
+            if not isinstance(error, Damaged):
+                message_box(None, f"{APP} cannot start", str(error)).exec()
+            elif offer_rescue(library or default_library(), str(error)):
+                return run(app, library, neural, recordings)
             return 1
         sys.excepthook = lambda kind, error, traceback: window.workspace.warned.emit(explain(error))
         app.setQuitOnLastWindowClosed(False)  # it may be listening with only its icon in the tray

@@ -72,6 +72,10 @@ class CompactView(QWidget):
             self.restoreGeometry(preferences.recall("compact_geometry"))
             self.show()
 
+    def resume(self) -> None:
+        if preferences.recall("compact_open") and not self.isVisible():
+            self.toggle()
+
     def showEvent(self, event: QShowEvent) -> None:
         preferences.remember("compact_open", True)
         if QGuiApplication.platformName().startswith("wayland") and not preferences.recall(

@@ -13,8 +13,7 @@ from sid_desktop.live.demo import CONVERSATION, ENROLLED, demo_recognizer
 from sid_desktop.paths import APP
 
 INTRO = (
-    f"These voices are synthetic. {' and '.join(ENROLLED)} are enrolled. "
-    "Stop listening to name the third."
+    f"These voices are synthetic. {' and '.join(ENROLLED)} are enrolled. Stop listening to name the third."
 )
 
 
@@ -60,3 +59,4 @@ class DemoWindow(MainWindow):
         self._cleanup.close()
         self._home.tray.follow_preference()
         self._home.show()
+        self._home.compact.resume()

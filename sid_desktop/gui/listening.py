@@ -46,7 +46,7 @@ class Listening(QObject):
 
     @property
     def keeps_words(self) -> bool:
-        return bool(self.meeting and self.meeting.live and self.meeting.keep_words)
+        return bool(self._transcriber and self.meeting and self.meeting.live and self.meeting.keep_words)
 
     def start(self, source: Source) -> None:
         def prepare(progress: Progress) -> Meeting:

@@ -56,6 +56,11 @@ class Notices(QScrollArea):
         if undoable := [notice for notice in self.shown if notice.undo]:
             self._undo(undoable[-1])
 
+    def withdraw(self, text: str) -> None:
+        """Takes back a notice that is no longer true."""
+        for notice in [old for old in self.shown if not old.undo and old.message.text() == text]:
+            notice.dismiss()
+
     def clear(self) -> None:
         for notice in self.shown.copy():
             notice.dismiss()
@@ -80,8 +85,7 @@ class Notices(QScrollArea):
         self._add(text, notice)
 
     def _add(self, text: str, notice: Notice) -> None:
-        for repeated in [old for old in self.shown if not old.undo and old.message.text() == text]:
-            repeated.dismiss()
+        self.withdraw(text)
         dispensable = [old for old in self.shown if not old.undo]
         for old in dispensable[: 1 - MOST_SHOWN]:
             old.dismiss()

@@ -53,6 +53,7 @@ class Places(QWidget):
         self.sidebar.people.opened.connect(self.open_person)
         self.people.opened.connect(self.open_person)
         self.people.duplicates.found.connect(self._point_to_duplicates)
+        self.people.duplicates.settled.connect(self.notices.withdraw)
         workspace.changed.connect(self._follow_library)
         self.listen.listening.began.connect(self._follow_library)
         self.listen.listening.ended.connect(self._follow_ended)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget
 
 from sid_desktop.gui import preferences, theme
 from sid_desktop.gui.pages.listen import ListenPage
+from sid_desktop.live.snapshot import Snapshot
 from sid_desktop.paths import APP
 
 PIXELS = 64
@@ -14,7 +15,7 @@ PIXELS = 64
 class Tray(QSystemTrayIcon):
     def __init__(self, window: QWidget, listen: ListenPage, compact: QAction) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._compact, self._problem = window, compact, ""
         menu = QMenu(window)
         toggle = menu.addAction("Start listening", listen.toggle)
         listen.listening.switch.toggled.connect(
@@ -28,6 +29,7 @@ class Tray(QSystemTrayIcon):
         self.activated.connect(
             lambda how: self.show_window() if how == self.ActivationReason.Trigger else None
         )
+        listen.listening.updated.connect(self._tell_of_faults)
         self.show_microphone(False)
 
     @property
@@ -46,6 +48,13 @@ class Tray(QSystemTrayIcon):
         self._window.show()
         self._window.raise_()
         self._window.activateWindow()
+
+    def _tell_of_faults(self, snapshot: Snapshot) -> None:
+        """With no window in sight, nothing else would."""
+        before, self._problem = self._problem, snapshot.problem or ""
+        in_sight = (self._window.isVisible() and not self._window.isMinimized()) or self._compact.isChecked()
+        if self._problem and not before and not in_sight:
+            self.showMessage(APP, self._problem, self.MessageIcon.Warning)
 
 
 def _with_dot(icon: QIcon) -> QIcon:

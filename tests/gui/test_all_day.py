@@ -109,6 +109,10 @@ def test_listening_goes_on_in_the_tray(user, fake_audio, monkeypatch):
     assert user.window.isHidden()
     fake_audio.keep_playing(other_speech("John"))
     user.sees_speaking("John")
+    messages = []
+    monkeypatch.setattr(user.window.tray, "showMessage", lambda title, text, icon: messages.append(text))
+    fake_audio.plugged.clear()
+    assert "microphone" in user.wait(lambda: messages)[0]
     user.menu("Show the window")
     assert user.window.isVisible()
 

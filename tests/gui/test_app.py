@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,18 +13,24 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QComboBox,
     QDockWidget,
+    QFileDialog,
     QHeaderView,
     QLineEdit,
+    QMessageBox,
     QTabBar,
     QWidget,
 )
 
 from sid_desktop.evaluation import protocol
 from sid_desktop.gui.app import run
+from sid_desktop.gui.backup import offer_rescue
 from sid_desktop.gui.enroll.wizards import FilesWizard, VoiceWizard
 from sid_desktop.gui.pages.evaluation import EvaluationForm
 from sid_desktop.gui.settings.dialog import SettingsDialog
 from sid_desktop.gui.settings.search import SearchDialog
+from sid_desktop.gui.sidebar import PLACES
+from sid_desktop.store.backup import back_up
+from sid_desktop.store.library import Library
 from tests.corpora import record_speakers
 
 ROOT = Path(__file__).parents[2]
@@ -66,6 +73,30 @@ def test_a_damaged_library_is_explained_and_left_alone(app, library_folder):
         watcher.stop()
     assert "damaged" in shown[0]
     assert (library_folder / "library.sqlite").read_text() == "not a database, " * 100
+
+
+def test_a_backup_can_take_the_place_of_a_damaged_library(
+    linda_and_john, library_folder, tmp_path, monkeypatch
+):
+    with Library(linda_and_john) as library:
+        back_up(library, tmp_path / "backup")
+    library_folder.mkdir()
+    (library_folder / "library.sqlite").write_text("not a database, " * 100)
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "backup"), ""))
+    monkeypatch.setattr(QMessageBox, "exec", lambda box: box.buttons()[0].click())
+    assert offer_rescue(library_folder, "It is damaged.")
+    with Library(library_folder) as library:
+        assert [speaker.name for speaker in library.speakers()] == ["John", "Linda"]
+    assert len(list(library_folder.glob("*.damaged-*"))) == 1
+
+
+def test_every_page_fits_half_of_a_small_laptop(user):
+    places = user.window.places
+    user.window.resize(1366 // 2, 700)
+    for show in (*(partial(places.go, place) for place in PLACES), partial(user.open_person, "Linda")):
+        show()
+        user.wait(lambda: places.page.width() <= places.width() - places.sidebar.width())
+        assert user.window.width() == 1366 // 2 and places.page.minimumSizeHint().height() <= places.height()
 
 
 def test_every_control_has_a_name_and_takes_the_keyboard(user):

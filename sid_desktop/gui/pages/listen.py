@@ -138,6 +138,7 @@ class ListenPage(QWidget):
         self.now.show_result(snapshot.result, roster, _silence(snapshot), speaking)
         self.problem.say(self._trouble(snapshot))
         self.save_sound.setText("Stop saving" if snapshot.recording else "Save the sound…")
+        self._offer_saving()
         self.log.follow()
         self.lines = caption_lines(self._latest_turns(snapshot), roster)
         self.captions.text.show_lines(self.lines)
@@ -171,9 +172,13 @@ class ListenPage(QWidget):
 
     def _show_switch(self, on: bool) -> None:
         self.button.show_open(on)
-        self.save_sound.setEnabled(on)
-        self.captions.keep.setEnabled(on)
+        self._offer_saving()
         self.meter.rest()
+
+    def _offer_saving(self) -> None:
+        in_meeting = self.listening.switch.on and not self.listening.snapshot.between_meetings
+        self.save_sound.setEnabled(in_meeting)
+        self.captions.keep.setEnabled(in_meeting)
 
     def _toggle_saving(self) -> None:
         if self.listening.snapshot.recording:

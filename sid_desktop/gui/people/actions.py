@@ -50,8 +50,8 @@ class PeopleActions:
     def delete(self, speakers: Sequence[Speaker]) -> None:
         erase = partial(self._library.delete_many, [speaker.id for speaker in speakers])
         text = (
-            "Their name, voice samples and words are erased from the library, and their turns in past meetings "
-            "become anonymous. You can undo this only while the notice shows."
+            "Their name, voice samples and words are erased from the library, and their turns in past "
+            "meetings become anonymous. You can undo this only while the notice shows."
         )
         go = partial(self._undoably, "Deleting", erase, f"Deleted {_naming(speakers)}.")
         confirm(self._window, f"Delete {_naming(speakers)}?", text, "Delete", go)

@@ -24,6 +24,7 @@ class Duplicates(Banner):
     """Shows the likeliest pair, and the next once that is settled. It looks whenever a voice changes."""
 
     found = Signal(str)  # a pair that was not there before
+    settled = Signal(str)
 
     def __init__(self, parent: QWidget, workspace: Workspace, actions: PeopleActions) -> None:
         super().__init__(
@@ -49,8 +50,10 @@ class Duplicates(Banner):
 
     def _show(self, pairs: list[Pair]) -> None:
         apart = preferences.recall("different_people").split()
-        self.pairs = [pair for pair in pairs if self._key(pair) not in apart]
-        more = f" There {'is' if len(self.pairs) == 2 else 'are'} {count(len(self.pairs) - 1, 'more pair')}."
+        before, self.pairs = self.pairs, [pair for pair in pairs if self._key(pair) not in apart]
+        for text in set(map(describe, before)) - set(map(describe, self.pairs)):
+            self.settled.emit(text)
+        more = f" ({count(len(self.pairs) - 1, 'more pair')} after this)"
         self.say(describe(self.pairs[0]) + more * (len(self.pairs) > 1) if self.pairs else None)
         if new := [pair for pair in self.pairs if self._key(pair) not in self._told]:
             self._told.update(map(self._key, new))
