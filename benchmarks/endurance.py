@@ -16,8 +16,9 @@ import numpy as np
 
 from benchmarks.desktop import run_until, running_app
 from benchmarks.libraries import real_library
-from sid_desktop.audio.files import in_pieces, read_blocks
-from sid_desktop.audio.sources import CHUNK_SECONDS, Chunk
+from sid_desktop.audio.blocks import in_pieces
+from sid_desktop.audio.chunk import CHUNK_SECONDS, Chunk
+from sid_desktop.audio.files import read_blocks
 
 PERIODS = 8
 MOST_GROWTH_MB = 20

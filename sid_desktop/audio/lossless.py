@@ -8,7 +8,8 @@ import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
-from sid_desktop.audio.files import MOST_LOADED_SECONDS, join, limited
+from sid_desktop.audio.blocks import join, limited
+from sid_desktop.audio.files import MOST_LOADED_SECONDS
 from sid_desktop.errors import SidError
 
 

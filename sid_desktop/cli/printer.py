@@ -76,7 +76,7 @@ class Printer:
         for label, pairs in groupby(said, lambda pair: pair[0].label):
             words = [word for _, word in pairs]
             say(f"{clock(words[0].start):>7}  {label}: {text_of(words)}")
-        result, current = snapshot.result, snapshot.current
+        result, current = snapshot.result, next(iter(snapshot.speaking_turns), None)
         if self._words or result.verdict not in ("known", "unknown"):
             return
         stranger = current.label if current and current.stranger and not result.speaker else None

@@ -9,12 +9,13 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from sid_desktop.arrays import Floats
-from sid_desktop.audio.sources import Source
+from sid_desktop.audio.chunk import Source
+from sid_desktop.audio.recent import RECENT_SECONDS
 from sid_desktop.gui import preferences
 from sid_desktop.gui.jobs import Job, ignore, run_with_progress
 from sid_desktop.gui.sound import Switch
 from sid_desktop.gui.workspace import Workspace
-from sid_desktop.live.listener import RECENT_SECONDS, Listener
+from sid_desktop.live.listener import Listener
 from sid_desktop.live.snapshot import Snapshot, State
 from sid_desktop.meetings.meeting import Meeting
 from sid_desktop.progress import Progress

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDockWidget
 
 from sid_desktop.arrays import Floats
 from sid_desktop.engine.result import Candidate, Result, Timings
+from sid_desktop.engine.search_timing import SearchTimes, time_search
 from sid_desktop.gui import theme
 from sid_desktop.gui.charts.bars import Bar, BarChart
 from sid_desktop.gui.jobs import Latest, ignore
@@ -16,7 +17,6 @@ from sid_desktop.gui.widgets.buttons import icon_button
 from sid_desktop.gui.widgets.layout import STRETCH, caption_card, column, frame, row, scrolling
 from sid_desktop.gui.widgets.text import Label, Line, Paragraph
 from sid_desktop.gui.workspace import Workspace
-from sid_desktop.live.search_timing import SearchTimes, time_search
 from sid_desktop.quantities import people
 
 ROWS = 5

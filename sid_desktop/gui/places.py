@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from sid_desktop.audio.sources import Source
+from sid_desktop.audio.chunk import Source
 from sid_desktop.gui.notices import Notices
 from sid_desktop.gui.pages.evaluation import EvaluationPage
 from sid_desktop.gui.pages.listen import ListenPage

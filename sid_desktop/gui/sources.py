@@ -6,8 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from sid_desktop.audio.chunk import Source
 from sid_desktop.audio.devices import Device, input_devices
-from sid_desktop.audio.sources import Hear, Microphone, Source, choose_source
+from sid_desktop.audio.sources import Hear, Microphone, choose_source
 from sid_desktop.gui import preferences
 from sid_desktop.gui.jobs import Job
 from sid_desktop.gui.widgets.layout import row
@@ -63,7 +64,9 @@ class SourcePicker(QWidget):
         super().__init__()
         self.kinds, self.microphones = QComboBox(), MicrophonePicker()
         self.kinds.setAccessibleName("Listen to")
-        self.kinds.setToolTip("For a call, choose Both: the others come from this computer, and you from the microphone")
+        self.kinds.setToolTip(
+            "For a call, choose Both: the others come from this computer, and you from the microphone"
+        )
         for kind, text in KINDS.items():
             self.kinds.addItem(text, kind.value)
         self.kinds.setCurrentIndex(max(self.kinds.findData(preferences.recall("hear")), 0))

@@ -4,13 +4,15 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStatusBar
 
 from sid_desktop.audio.devices import microphone_is_open
+from sid_desktop.audio.recent import RECENT_SECONDS
 from sid_desktop.audio.sources import Hear
 from sid_desktop.gui.pages.listen import ListenPage
 from sid_desktop.gui.widgets.text import Label, Line
-from sid_desktop.live.listener import RECENT_SECONDS
 
 WATCH_MS = 100
-KEPT_IN_MEMORY = f"Sound is kept in memory only: the last {RECENT_SECONDS // 60} minutes, and a sample of each guest."
+KEPT_IN_MEMORY = (
+    f"Sound is kept in memory only: the last {RECENT_SECONDS // 60} minutes, and a sample of each guest."
+)
 HEARING = {
     Hear.MICROPHONE: "● Microphone on",
     Hear.COMPUTER: "● Computer's sound on",

@@ -5,7 +5,7 @@ from PySide6.QtCore import QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QWidget
 
-from sid_desktop.audio.sources import Source
+from sid_desktop.audio.chunk import Source
 from sid_desktop.engine import Recognizer
 from sid_desktop.gui import preferences
 from sid_desktop.gui.compact import CompactView

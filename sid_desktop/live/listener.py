@@ -15,7 +15,6 @@ from sid_desktop.audio import RATE
 from sid_desktop.audio.chunk import Source
 from sid_desktop.audio.files import AnyPath
 from sid_desktop.audio.levels import level_db
-from sid_desktop.audio.recent import RECENT_SECONDS
 from sid_desktop.engine.result import SILENCE, Result
 from sid_desktop.errors import SidError
 from sid_desktop.live.captions import Captions
@@ -29,8 +28,6 @@ from sid_desktop.transcription.transcriber import Transcriber
 
 if TYPE_CHECKING:
     from sid_desktop.engine.identifier import Identifier
-
-__all__ = ["RECENT_SECONDS", "Listener"]
 
 LEAD_IN_SECONDS = 2  # between meetings, so much is held, for the next one to begin with
 OPENING_SPEECH_SECONDS = 0.5  # within the lead-in
@@ -148,7 +145,7 @@ class Listener:
             try:
                 self._identifier()  # may build models, so the microphone opens afterwards
             except Exception:
-                if self._first_log and hasattr(self._first_log, "finish"):
+                if self._first_log:
                     self._first_log.finish(None)
                 raise
             opened: Opened | None = self._open(self._first_log, datetime.now(), 0), []

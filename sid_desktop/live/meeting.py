@@ -64,7 +64,7 @@ class LiveMeeting:
 
     @property
     def log_problem(self) -> str | None:
-        return self._failure or (self.log.problem if self.log and hasattr(self.log, "problem") else None)
+        return self._failure or (self.log.problem if self.log else None)
 
     def recent_audio(self, start: float, end: float) -> Floats | None:
         """What is still held of a span of the last `RECENT_SECONDS`."""
@@ -127,7 +127,7 @@ class LiveMeeting:
             self._write("add_words", words)
 
     def _write(self, method: str, *arguments: object) -> None:
-        if self.log and hasattr(self.log, method):
+        if self.log:
             self._writer.submit(getattr(self.log, method), *arguments).add_done_callback(self._check)
 
     def _check(self, write: Future) -> None:

@@ -35,9 +35,5 @@ class Snapshot:
     between_meetings: bool = False  # a long silence has closed `meeting`, and the next speech opens another
 
     @property
-    def current(self) -> Turn | None:
-        return self.speaking_turns[0] if self.speaking_turns else None
-
-    @property
     def ended(self) -> bool:
         return self.state in (State.FINISHED, State.FAILED)

@@ -9,7 +9,7 @@ import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
-from sid_desktop.audio.files import join
+from sid_desktop.audio.blocks import join
 from sid_desktop.engine import Candidate, Recognizer
 from sid_desktop.engine.enrollment import LEAST_SECONDS
 from sid_desktop.errors import SidError

@@ -12,7 +12,8 @@ import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
-from sid_desktop.audio.files import join, read_audio, read_blocks
+from sid_desktop.audio.blocks import join
+from sid_desktop.audio.files import read_audio, read_blocks
 from sid_desktop.store.logs import SoundFile, Span
 
 _PROBES, _PROBE_BYTES = 64, 2**16

@@ -13,7 +13,8 @@ import soundfile
 
 from sid_desktop import SidError
 from sid_desktop.audio import RATE, files, lossless
-from sid_desktop.audio.files import audio_files, in_pieces, read_audio, read_blocks
+from sid_desktop.audio.blocks import in_pieces
+from sid_desktop.audio.files import audio_files, read_audio, read_blocks
 from sid_desktop.errors import Cancelled
 from sid_desktop.paths import RESOURCES
 

@@ -7,7 +7,7 @@ import soundfile
 
 from sid_desktop import SidError
 from sid_desktop.audio import RATE
-from sid_desktop.audio.files import join
+from sid_desktop.audio.blocks import join
 from sid_desktop.audio.playback import Player
 from sid_desktop.audio.sources import FileSource, Microphone
 from tests.waiting import wait_for

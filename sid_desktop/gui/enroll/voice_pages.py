@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QCheckBox, QProgressBar
 
 from sid_desktop.arrays import Floats
-from sid_desktop.audio.files import join
+from sid_desktop.audio.blocks import join
 from sid_desktop.audio.sources import Microphone
 from sid_desktop.engine.enrollment import ADVISED_SECONDS, LEAST_SECONDS
 from sid_desktop.engine.identifier import Identifier

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import recording
-from sid_desktop.audio.sources import Source, Switchable
+from sid_desktop.audio.chunk import Source
+from sid_desktop.audio.sources import Switchable
 from sid_desktop.engine.result import Verdict
 from sid_desktop.gui import preferences
 from sid_desktop.gui.caption_panel import CaptionPanel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sid_desktop.arrays import Floats
 from sid_desktop.embedding.speech import SHORTEST_SECONDS, Speech
-from sid_desktop.engine import Recognizer
+from sid_desktop.engine.recognizer import Recognizer
 from sid_desktop.features import extract
 
 REPEATS = 7  # the best one counts, since other threads disturb the rest
