@@ -21,7 +21,7 @@ from sid_desktop.store.turn import UNSPACED, Turn, Word, text_of
 
 __all__ = ["Archive", "Hit", "Listing"]
 
-CONTEXT_WORDS = 8
+WORDS_BEFORE, WORDS_AFTER = 3, 12  # of a snippet, whose match must show in a narrow column
 
 
 class Hit(NamedTuple):
@@ -125,5 +125,5 @@ def _first_match(words: tuple[Word, ...], wanted: str) -> int | None:
 
 
 def _snippet(words: tuple[Word, ...], first: int, length: int) -> str:
-    start, end = max(first - CONTEXT_WORDS, 0), first + length + CONTEXT_WORDS
+    start, end = max(first - WORDS_BEFORE, 0), first + length + WORDS_AFTER
     return ("… " if start else "") + text_of(words[start:end]) + (" …" if end < len(words) else "")

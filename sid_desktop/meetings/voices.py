@@ -25,6 +25,15 @@ class Voice:
     def named(self) -> bool:
         return self.who.speaker_id is not None
 
+    @property
+    def title(self) -> str:
+        return plain_name(self.label if self.named else None, self.who.stranger)
+
+
+def plain_name(name: str | None, stranger: int | None) -> str:
+    """What a voice is called for people to read. Programs get `Turn.label`."""
+    return name or (f"Guest {stranger}" if stranger else "Unknown")
+
 
 def by_voice(turns: Iterable[Turn]) -> dict[Who, list[Turn]]:
     grouped = defaultdict(list)

@@ -211,18 +211,18 @@ def test_markdown_shows_words_as_they_were_said():
     page = Page(MarkdownIt().render(render(TALK, "markdown")))
     assert page.tags == {"h1", "p", "strong"}
     assert page.texts[0] == TALK.title
-    assert page.texts[2:] == ["<b>x</b> & y", f"(0:00): {SAYINGS[0]}", "unknown-1", f"(0:03): {SAYINGS[1]}"]
+    assert page.texts[2:] == ["<b>x</b> & y", f"(0:00): {SAYINGS[0]}", "Guest 1", f"(0:03): {SAYINGS[1]}"]
 
 
 def test_the_summary_has_shares_turns_interruptions_and_words():
     page = Page(render(TALK, "html"))
     assert not page.tags & {"script", "i"} and "img" in page.tags
     assert {TALK.title, "<b>x</b> & y", *SAYINGS} <= set(page.texts)
-    row = page.texts.index("unknown-1")
+    row = page.texts.index("Guest 1")
     assert page.texts[row + 1 : row + 5] == ["50%", "0:05", "1", "1"]
     lines = render(TALK, "summary").splitlines()
     assert "<b>x</b> & y: 50% of the talk (0:05), 2 turns, 0 interruptions" in lines
-    assert lines[-1] == render(TALK, "text").splitlines()[-1] == f"[0:03] unknown-1: {SAYINGS[1]}"
+    assert lines[-1] == render(TALK, "text").splitlines()[-1] == f"[0:03] Guest 1: {SAYINGS[1]}"
 
 
 def test_only_taking_the_floor_is_an_interruption():

@@ -4,8 +4,7 @@ from base64 import b64encode
 from collections.abc import Iterable
 
 from sid_desktop.meetings.document import Document
-from sid_desktop.meetings.formats.labels import caption
-from sid_desktop.meetings.formats.prose import facts, share, spoken
+from sid_desktop.meetings.formats.prose import facts, share, speaker, spoken
 from sid_desktop.meetings.spans import Spans
 from sid_desktop.meetings.voices import by_voice
 from sid_desktop.quantities import clock
@@ -45,7 +44,7 @@ th, .muted { color: #5a6473; font-weight: normal; }
 {% endfor %}
 </tr>
 {% for voice in document.voices %}
-<tr><td><span style="color: {{ shades[voice.who] }}">●</span> <bdi>{{ voice.label }}</bdi></td>
+<tr><td><span style="color: {{ shades[voice.who] }}">●</span> <bdi>{{ voice.title }}</bdi></td>
 {% for figure in [share(voice), clock(voice.seconds), voice.turns, voice.interruptions] %}
 <td align="right">{{ figure }}</td>
 {% endfor %}
@@ -55,9 +54,9 @@ th, .muted { color: #5a6473; font-weight: normal; }
 <h2>Timeline</h2>
 <table>
 {% for voice in document.voices %}
-<tr><td><bdi>{{ voice.label }}</bdi></td>
+<tr><td><bdi>{{ voice.title }}</bdi></td>
 <td colspan="2"><img src="{{ lanes[voice.who] }}" width="{{ width }}" height="{{ height }}"
- alt="When {{ voice.label }} spoke"></td></tr>
+ alt="When {{ voice.title }} spoke"></td></tr>
 {% endfor %}
 <tr><td></td><td class="muted">0:00</td><td class="muted" align="right">{{ clock(document.end) }}</td></tr>
 </table>
@@ -67,7 +66,7 @@ th, .muted { color: #5a6473; font-weight: normal; }
 {% if document.has_words %}
 <h2>What was said</h2>
 {% for turn in spoken(document) if turn.words %}
-<p><span style="color: {{ shades[turn.who] }}">●</span> <b><bdi>{{ caption(turn) }}</bdi></b>
+<p><span style="color: {{ shades[turn.who] }}">●</span> <b><bdi>{{ speaker(turn) }}</bdi></b>
 <span class="muted">{{ clock(turn.start) }}</span><br><bdi>{{ turn.text }}</bdi></p>
 {% endfor %}
 {% endif %}
@@ -85,7 +84,7 @@ def as_html(document: Document) -> str:
         who: _lane(Spans.of(turns), document.end, shades[who])
         for who, turns in by_voice(document.turns).items()
     }
-    helpers = {helper.__name__: helper for helper in (caption, clock, facts, share, spoken)}
+    helpers = {helper.__name__: helper for helper in (speaker, clock, facts, share, spoken)}
     return Template(_TEMPLATE, autoescape=True, trim_blocks=True, keep_trailing_newline=True).render(
         helpers, document=document, shades=shades, lanes=lanes, width=LANE_WIDTH, height=LANE_HEIGHT
     )

@@ -3,15 +3,14 @@
 import re
 
 from sid_desktop.meetings.document import Document
-from sid_desktop.meetings.formats.labels import caption
-from sid_desktop.meetings.voices import Voice
+from sid_desktop.meetings.voices import Voice, plain_name
 from sid_desktop.quantities import clock, count, people
 from sid_desktop.store.turn import Turn
 
 
 def as_summary(document: Document) -> str:
     shares = [
-        f"{voice.label}: {share(voice)} of the talk ({clock(voice.seconds)}), {count(voice.turns, 'turn')}, "
+        f"{voice.title}: {share(voice)} of the talk ({clock(voice.seconds)}), {count(voice.turns, 'turn')}, "
         + count(voice.interruptions, "interruption")
         for voice in document.voices
     ]
@@ -25,7 +24,7 @@ def as_text(document: Document) -> str:
 
 def as_markdown(document: Document) -> str:
     turns = (
-        f"**{_escaped(caption(turn))}** ({clock(turn.start)})"
+        f"**{_escaped(speaker(turn))}** ({clock(turn.start)})"
         + (f": {_escaped(turn.text)}" if turn.words else "")
         for turn in spoken(document)
     )
@@ -38,6 +37,10 @@ def facts(document: Document) -> str:
     return " · ".join([*when, f"{clock(document.end)} long", *[people(present)] * bool(present)])
 
 
+def speaker(turn: Turn) -> str:
+    return plain_name(turn.name, turn.stranger)
+
+
 def share(voice: Voice) -> str:
     return f"{voice.share:.0%}" if voice.share >= 0.005 else "under 1%"
 
@@ -48,7 +51,7 @@ def spoken(document: Document) -> list[Turn]:
 
 
 def _line(turn: Turn) -> str:
-    return f"[{clock(turn.start)}] {caption(turn)}" + (f": {turn.text}" if turn.words else "")
+    return f"[{clock(turn.start)}] {speaker(turn)}" + (f": {turn.text}" if turn.words else "")
 
 
 def _escaped(text: str) -> str:
