@@ -16,6 +16,7 @@ from sid_desktop.gui import preferences, theme
 from sid_desktop.gui.backup import offer_rescue
 from sid_desktop.gui.demo import DemoWindow, open_demo
 from sid_desktop.gui.jobs import explain
+from sid_desktop.gui.tray import call_hidden_window
 from sid_desktop.gui.widgets.dialogs import message_box
 from sid_desktop.gui.window import MainWindow
 from sid_desktop.paths import APP, default_library
@@ -54,6 +55,8 @@ def open_window(recognizer: Recognizer) -> MainWindow:
 
 def start(library: Path | None, neural: Path | Literal[False] | None, recordings: Sequence[Path] = ()) -> int:
     app = QApplication(sys.argv[:1])
+    if not recordings and call_hidden_window(library or default_library()):
+        return 0
     configure(app)
     return run(app, library, neural, recordings)
 

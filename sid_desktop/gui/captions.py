@@ -12,7 +12,7 @@ from sid_desktop.gui import theme
 from sid_desktop.gui.roster import Roster
 from sid_desktop.gui.widgets.text import isolated
 from sid_desktop.gui.wording import speaker_name
-from sid_desktop.store.turn import Turn, text_of
+from sid_desktop.store.turn import Turn
 
 NAME_SCALE = 0.8  # of the words' size
 
@@ -24,9 +24,11 @@ class Caption(NamedTuple):
 
 
 def caption_lines(turns: Iterable[Turn], roster: Roster) -> list[Caption]:
-    """One for each change of speaker."""
-    runs = groupby(turns, lambda turn: (speaker_name(turn), roster.turn_colour(turn)))
-    return [Caption(*who, text_of([word for turn in run for word in turn.words])) for who, run in runs]
+    """Each turn's words get the name again, so that it is never far. Turns without words share one line."""
+    lines = []
+    for who, run in groupby(turns, lambda turn: (speaker_name(turn), roster.turn_colour(turn))):
+        lines += [Caption(*who, text) for text in [turn.text for turn in run if turn.words] or [""]]
+    return lines
 
 
 class Captions(QTextEdit):

@@ -90,7 +90,9 @@ class Listening(QObject):
         )
         self.listener.transcribe_with(self._transcriber)
         self.sound_expiry.stop()
+        self.snapshot = Snapshot()
         self._begin(meeting)
+        self.updated.emit(self.snapshot)
         self.switch.start(self.listener)
 
     def _begin(self, meeting: Meeting) -> None:

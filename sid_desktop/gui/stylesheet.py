@@ -30,6 +30,12 @@ QStatusBar { background: $sidebar; border-top: 1px solid $line; }
 QStatusBar::item { border: none; }
 QMenuBar { background: $sidebar; border-bottom: 1px solid $line; }
 QMenuBar::item:selected { background: $hover; }
+QMenu { background: $card; border: 1px solid $disabled; padding: 4px; }
+QMenu::item { padding: 5px 20px 5px 8px; border-radius: 5px; }
+QMenu::item:selected { background: $selection; }
+QMenu::item:disabled { color: $disabled; }
+QMenu::icon, QMenu::indicator { left: 5px; }
+QMenu::separator { height: 1px; background: $line; margin: 4px; }
 
 QPushButton, QLineEdit, QComboBox, QSpinBox {
     background: $card; border: 1px solid $line; border-radius: 7px; padding: 6px 8px;
@@ -80,6 +86,7 @@ QListView[role=plain]::item { padding: 5px 6px; border-radius: 6px; }
 QListView[role=plain]::item:hover { background: $hover; }
 QTableView::item { padding: 0 6px; }
 QListView[role=plain]::item:selected, QTableView::item:selected { color: $text; background: $selection; }
+QTableView QPlainTextEdit { background: $card; border: 1px solid $link; border-radius: 7px; }
 QHeaderView { background: transparent; }
 QHeaderView::section {
     color: $muted; background: transparent; border: none; border-bottom: 1px solid $line; padding: 3px 8px;

@@ -44,7 +44,7 @@ class MainWindow(QMainWindow):
         self.compact = CompactView(self.listen)
         self.status = StatusBar(self.listen)
         self.menus = Menus(self.menuBar(), workspace, places, self.compact, self.method)
-        self.tray = Tray(self, self.listen, self.menus.compact)
+        self.tray = Tray(self, self.listen, self.menus.compact, recognizer.library.folder)
         self._lay_out()
 
         self.menus.demo_requested.connect(self.demo_requested)
@@ -88,7 +88,7 @@ class MainWindow(QMainWindow):
         self.tray.show_window()
         if not any(box.isVisible() for box in self.findChildren(QMessageBox, "closing")):
             answers = {"Stop and quit": self.close_without_asking}
-            answers |= {"Go on in the tray": self.hide} if self.tray.available else {}
+            answers |= {"Go on in the tray": self.tray.hide_window} if self.tray.available else {}
             title = f"Stop {self.places.busy_with} and quit?"
             ask(self, title, "What is done so far is saved.", answers).setObjectName("closing")
 
@@ -96,6 +96,7 @@ class MainWindow(QMainWindow):
         """Stopping logs the last turn. Nothing of ours runs once this returns."""
         preferences.remember("geometry", self.saveGeometry())
         preferences.remember("panels", self.saveState())
+        self.hide()  # now, since the last words may take some seconds
         self.compact.hide()
         self.tray.hide()
         for dialog in self.findChildren(QDialog):

@@ -8,7 +8,7 @@ from sid_desktop.audio import RATE
 from sid_desktop.audio.sources import Hear, Microphone
 from sid_desktop.gui import preferences, sources
 from sid_desktop.gui.pages import listen
-from sid_desktop.gui.tray import Tray
+from sid_desktop.gui.tray import Tray, call_hidden_window
 from sid_desktop.gui.widgets.text import isolated
 from sid_desktop.store.turn import Word
 from tests.gui.user import other_speech
@@ -100,7 +100,7 @@ def test_it_says_where_it_cannot_stay_on_top(user, monkeypatch):
     assert "Wayland" in user.window.compact.on_top.message.text()
 
 
-def test_listening_goes_on_in_the_tray(user, fake_audio, monkeypatch):
+def test_listening_goes_on_in_the_tray(user, fake_audio, library_folder, monkeypatch):
     monkeypatch.setattr(Tray, "available", True)
     user.click("Start listening")
     user.wait(lambda: fake_audio.streams)
@@ -113,8 +113,9 @@ def test_listening_goes_on_in_the_tray(user, fake_audio, monkeypatch):
     monkeypatch.setattr(user.window.tray, "showMessage", lambda title, text, icon: messages.append(text))
     fake_audio.plugged.clear()
     assert "microphone" in user.wait(lambda: messages)[0]
-    user.menu("Show the window")
-    assert user.window.isVisible()
+    assert call_hidden_window(library_folder), "as a second start of the app does"
+    user.wait(user.window.isVisible)
+    assert not call_hidden_window(library_folder)
 
 
 def test_a_long_silence_ends_a_meeting_and_speech_begins_the_next(user, fake_audio, monkeypatch):

@@ -60,6 +60,7 @@ class ListenPage(QWidget):
         self.strip = Strip()
         self.captions, self.log = CaptionPanel(), TurnsPanel(workspace)
         self.lines: list[Caption] = []
+        self._captioned: list[Turn] = []
         self._transcribing: tuple[str, str] | None = None  # the model and the language
         self._advice, self._advice_timer = "", QTimer(self, singleShot=True, interval=ADVICE_MS)
         self._lay_out()
@@ -131,6 +132,7 @@ class ListenPage(QWidget):
             self.tabs.setCurrentIndex(self.tabs.insertTab(0, self.captions, "Captions"))
 
     def _show_meeting(self, meeting: Meeting) -> None:
+        self._captioned = []
         self.log.show_meeting(meeting)
         self.captions.keep.setChecked(meeting.keep_words)
 
@@ -141,17 +143,22 @@ class ListenPage(QWidget):
         self.save_sound.setText("Stop saving" if snapshot.recording else "Save the sound…")
         self._offer_saving()
         self.log.follow()
-        self.lines = caption_lines(self._latest_turns(snapshot), roster)
-        self.captions.text.show_lines(self.lines)
-        self.captions.show_behind(snapshot.captions_behind)
+        self._show_captions(snapshot)
         self._show_strip()
         self.shown.emit()
 
-    def _latest_turns(self, snapshot: Snapshot) -> list[Turn]:
-        """The log's turns up to where the listener's own, which are newer, take over."""
-        newest = self.listening.shown(snapshot.captions or snapshot.speaking_turns)
-        since = min((turn.start for turn in newest), default=inf)
-        return [*(turn for turn in self.log.turns[-CAPTIONED_TURNS:] if turn.start < since), *newest]
+    def _show_captions(self, snapshot: Snapshot) -> None:
+        """The listener gives only its last few turns. Earlier ones stay as they were last seen."""
+        since = min((turn.start for turn in snapshot.captions), default=inf)
+        earlier = [
+            turn
+            for turn in self._captioned
+            if turn.start < since and not any(_same(turn, new) for new in snapshot.captions)
+        ]
+        self._captioned = [*earlier, *snapshot.captions][-CAPTIONED_TURNS:]
+        self.lines = caption_lines(self.listening.shown(self._captioned), self._workspace.roster)
+        self.captions.text.show_lines(self.lines)
+        self.captions.show_behind(snapshot.captions_behind)
 
     def _trouble(self, snapshot: Snapshot) -> str | None:
         if snapshot.problem or snapshot.ended:
@@ -187,6 +194,11 @@ class ListenPage(QWidget):
         elif meeting := self.listening.meeting:
             name = meeting.title + recording.SUFFIX
             choose_target(self, "Save the sound, if everyone agrees", name, self.listening.record_to)
+
+
+def _same(old: Turn, new: Turn) -> bool:
+    """The start of a turn may move as more of it is heard."""
+    return old.who == new.who and new.start < old.end
 
 
 def _silence(snapshot: Snapshot) -> Headline:
