@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QTextEdit
 
 from sid_desktop.gui import theme
 from sid_desktop.gui.roster import Roster
-from sid_desktop.gui.widgets.text import isolated
+from sid_desktop.gui.widgets.text import isolated, reads_leftwards
 from sid_desktop.gui.wording import speaker_name
 from sid_desktop.store.turn import Turn
 
@@ -72,14 +72,16 @@ class Captions(QTextEdit):
         bar, cursor = self.verticalScrollBar(), QTextCursor(self.document())
         position = bar.value()
         words, name = theme.font(self._scale), theme.font(max(1.0, NAME_SCALE * self._scale), bold=True)
-        apart = QTextBlockFormat()
-        apart.setTopMargin(5 * self._scale)
+        block, ways = QTextBlockFormat(), Qt.LayoutDirection
+        block.setTopMargin(5 * self._scale)
         cursor.beginEditBlock()
         cursor.select(QTextCursor.SelectionType.Document)
         cursor.removeSelectedText()
         for line in self.lines:
             if cursor.position():
-                cursor.insertBlock(apart)
+                cursor.insertBlock()
+            block.setLayoutDirection(ways.RightToLeft if reads_leftwards(line.text) else ways.LeftToRight)
+            cursor.setBlockFormat(block)
             cursor.insertText("● ", _ink(name, line.colour))
             cursor.insertText(isolated(line.name), _ink(name, QColor(theme.current().muted)))
             if line.text:

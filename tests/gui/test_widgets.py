@@ -4,6 +4,7 @@ from PySide6.QtGui import QTextLayout
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from sid_desktop.gui import theme
+from sid_desktop.gui.captions import Caption, Captions
 from sid_desktop.gui.roster import Roster
 from sid_desktop.gui.widgets import dialogs
 from sid_desktop.gui.widgets.avatar import initials
@@ -81,3 +82,18 @@ def test_file_dialogs_remember_their_folder(qtbot, tmp_path):
     user.choose(tmp_path / "calls" / "a.wav")
     dialogs.choose_files(user.window, "Add", dialogs.AUDIO_FILES, print)
     assert user.dialog(QFileDialog).directory().path() == (tmp_path / "calls").as_posix()
+
+
+def test_a_caption_takes_its_direction_from_its_words_and_follows_the_newest(qtbot):
+    view, colour = Captions(), theme.guest_colour(1)
+    qtbot.addWidget(view)
+    view.resize(200, 80)
+    view.show()
+    view.show_lines([Caption("אברהם", colour, "Hello."), Caption("Ada", colour, "שלום.")] * 9)
+    ways = [view.document().findBlockByNumber(number).textDirection() for number in (0, 1)]
+    assert ways == [Qt.LayoutDirection.LeftToRight, Qt.LayoutDirection.RightToLeft]
+    bar = view.verticalScrollBar()
+    qtbot.waitUntil(lambda: bar.value() == bar.maximum() > 0)
+    bar.triggerAction(bar.SliderAction.SliderToMinimum)
+    view.show_lines([*view.lines, Caption("Ada", colour, "More.")])
+    assert bar.value() == 0

@@ -34,6 +34,10 @@ def menu_text(text: str) -> str:
     )
 
 
+def reads_leftwards(text: str) -> bool:
+    return next((kind for kind in map(bidirectional, text) if kind in ("L", "R", "AL")), "L") != "L"
+
+
 def isolated(text: str) -> str:
     """Gives `text` its own direction, so that a right-to-left name gets its ellipsis where it ends."""
     return f"\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}"
@@ -41,9 +45,8 @@ def isolated(text: str) -> str:
 
 def elided(text: str, metrics: QFontMetrics, width: int) -> str:
     fitted = metrics.elidedText(isolated(text), Qt.TextElideMode.ElideRight, width)
-    first = next((kind for kind in map(bidirectional, text) if kind in ("L", "R", "AL")), "L")
     # A chart replays its labels run by run, which loses the isolate.
-    return fitted if first == "L" else fitted.replace("…", "…\N{RIGHT-TO-LEFT MARK}")
+    return fitted.replace("…", "…\N{RIGHT-TO-LEFT MARK}") if reads_leftwards(text) else fitted
 
 
 class Label(QLabel):
