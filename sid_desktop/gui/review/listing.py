@@ -71,7 +71,7 @@ class MeetingList(QStackedWidget):
                 "Who",
                 lambda hit: speaker_name(hit.turn),
                 lambda hit: workspace.roster.turn_icon(hit.turn),
-                "Wwwwwwwwww",
+                "Firstname Lastname 00",
             ),
             Column("Said", lambda hit: hit.snippet),
             Column("Meeting", lambda hit: hit.title, widest="Meeting 2000-00-00"),

@@ -26,6 +26,7 @@ from sid_desktop.store.logs import SoundFile
 from sid_desktop.store.turn import Who
 
 SIDE_BY_SIDE_PIXELS = 780
+UNSAVED_WORDS = "These words are not saved. They are in memory only."
 
 
 class ReviewPage(QWidget):
@@ -42,10 +43,13 @@ class ReviewPage(QWidget):
         self.commands = Commands(self, self.editor, self.player)
         self.cards = Cards(self.editor)
         self._cards_put_off, self._checking = False, Latest(self)
+        self._share = 0
+        self._checked: tuple[SoundFile, ...] = ()
         self._missing: SoundFile | None = None
         self.title, self.facts = heading(), Line(role="muted")
         self.lost = Banner("warning", {"Find it…": self._ask_where})
         self.problem = Banner("warning")
+        self.unsaved = Banner("notice", {"Save them": partial(self._keep_words, True)})
         self.send = menu_button("Send", SendMenu(self, workspace, meeting))
         self._show_cards = button("", self._reopen_cards)
         self.check = button("", self.commands.next_doubt.trigger)
@@ -60,20 +64,17 @@ class ReviewPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.editor.refresh()
-        self.check_sound()
+        self._check_sound()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        wide = self.width() >= SIDE_BY_SIDE_PIXELS
-        way = Qt.Orientation.Horizontal if wide else Qt.Orientation.Vertical
-        if way != self._splitter.orientation() or not event.oldSize().isValid():
-            self._splitter.setOrientation(way)
-            self._splitter.setSizes([620, 380] if wide else [700, 300])
+        self._share_room()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.childAt(event.position().toPoint()) is self.title:
             self._ask_title()
 
-    def check_sound(self) -> None:
+    def _check_sound(self) -> None:
+        self._checked = self.meeting.sound.files
         self._checking.run(
             lambda _: self.meeting.sound.missing, self._take_sound, self.editor.workspace.warned.emit
         )
@@ -84,7 +85,9 @@ class ReviewPage(QWidget):
         menu = QMenu(self)
         menu.addAction("Rename…", self._ask_title)
         self._again = menu.addAction("Label again…", self.analysis_wanted.emit)
+        self._rewrite = menu.addAction("Transcribe again", self.transcript_wanted.emit)
         menu.addSeparator()
+        self._erase = menu.addAction("Erase the transcript", partial(self._keep_words, False))
         self._delete = menu.addAction("Delete this meeting", self.deletion_wanted.emit)
         more.setMenu(menu)
         back = icon_button("All meetings", self.left.emit, "back")
@@ -99,7 +102,9 @@ class ReviewPage(QWidget):
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=GAP)
         self._splitter.addWidget(frame(column((card(controls, (player.timeline, 1)), 3), (self.cards, 2))))
         self._splitter.addWidget(card(tools, (player.list, 1)))
-        self.setLayout(column(header, self.lost, self.problem, (self._splitter, 1), margin=PAGE_MARGIN))
+        self.setLayout(
+            column(header, self.lost, self.problem, self.unsaved, (self._splitter, 1), margin=PAGE_MARGIN)
+        )
         self.setFocusProxy(player.timeline)
         for each in self.findChildren(QPushButton):  # after a click, Space must still play
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -109,9 +114,13 @@ class ReviewPage(QWidget):
         voices, files = sum(lane.who != Who() for lane in editor.lanes), meeting.sound.files
         source = ", ".join(file.path.name for file in files) or "the sound was not kept"
         self.title.setText(meeting.title)
-        self.facts.setText(
-            f"{meeting.started:%Y-%m-%d %H:%M} · {clock(meeting.seconds)} · {people(voices)} · {source}"
+        facts = (
+            f"{meeting.started:%Y-%m-%d %H:%M}",
+            clock(editor.seconds),
+            people(voices) if voices else "",
+            source,
         )
+        self.facts.setText(" · ".join(filter(None, facts)))
         self.facts.setToolTip(tooltip(", ".join(str(file.path) for file in files)))
         silent = not (editor.turns or meeting.live or meeting.undo_label)
         self.problem.say(meeting.problem or ("No speech was found." if silent else None))
@@ -121,11 +130,25 @@ class ReviewPage(QWidget):
         self._show_cards.setText(f"Name {count(len(editor.unnamed), 'guest')}")
         self._show_cards.setVisible(bool(editor.unnamed) and self._cards_put_off)
         self.cards.setVisible(bool(editor.unnamed) and not self._cards_put_off)
-        self.write.setVisible(self.player.audible and not (meeting.has_words or meeting.live))
-        self._again.setEnabled(
-            self.player.audible and [file.start for file in files] == [0] and not meeting.live
-        )
+        settled = self.player.audible and not meeting.live
+        self.unsaved.say(UNSAVED_WORDS if editor.has_words and not meeting.keep_words else None)
+        self.write.setVisible(settled and not editor.has_words)
+        self._rewrite.setVisible(settled and editor.has_words)
+        self._erase.setVisible(editor.has_words and meeting.keep_words)
+        self._again.setEnabled(settled and [file.start for file in files] == [0])
         self._delete.setEnabled(not meeting.live)
+        self._share_room()
+        if files != self._checked:
+            self._check_sound()
+
+    def _share_room(self) -> None:
+        """Only when the arrangement changes, since the user may have dragged the divider."""
+        wide = self.width() >= SIDE_BY_SIDE_PIXELS
+        share = 620 if wide else 480 if self.cards.isHidden() else 700  # of a thousand, for the timeline
+        if share != self._share:
+            self._share = share
+            self._splitter.setOrientation(Qt.Orientation.Horizontal if wide else Qt.Orientation.Vertical)
+            self._splitter.setSizes([10 * share, 10 * (1000 - share)])
 
     def _put_off_cards(self) -> None:
         self._cards_put_off = True
@@ -145,11 +168,14 @@ class ReviewPage(QWidget):
     def _ask_where(self) -> None:
         def relocate(path: Path) -> None:
             run_with_progress(
-                self, "Using this file", lambda _: self.meeting.relocate(path), lambda _: self.check_sound()
+                self, "Using this file", lambda _: self.meeting.relocate(path), lambda _: self._check_sound()
             )
 
         if self._missing:
             choose_file(self, f"Where is {self._missing.path.name}?", AUDIO_FILES, relocate)
+
+    def _keep_words(self, keep: bool) -> None:
+        self.editor.apply(partial(self.meeting.set_keep_words, keep))
 
     def _ask_title(self) -> None:
         ask_title(

@@ -182,7 +182,6 @@ class MeetingsPlace(QWidget):
         page = self._reviewing()
         if page and page.meeting is meeting:
             page.editor.catch_up()
-            page.check_sound()
         elif not alone:
             self.list.reload()
         elif self.list.isVisible() and not QApplication.activeModalWidget():

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QProgressBar
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from sid_desktop.gui.jobs import Job
 from sid_desktop.gui.widgets.buttons import button
-from sid_desktop.gui.widgets.layout import column, row
+from sid_desktop.gui.widgets.layout import PAGE_MARGIN, card, column, row
 from sid_desktop.gui.widgets.text import Line
 from sid_desktop.meetings.meeting import Meeting
 from sid_desktop.meetings.recordings import Batch
@@ -26,7 +26,7 @@ class Task(NamedTuple):
     work: Callable[[Progress], Meeting]
 
 
-class Queue(QFrame):
+class Queue(QWidget):
     """It shows only while there is work."""
 
     finished = Signal(object, bool)  # a meeting, and whether it was the only task
@@ -39,19 +39,13 @@ class Queue(QFrame):
         self._batch = Batch([])
         self._ended = self._ready = 0
         self._failures: list[str] = []
-        self.setProperty("role", "card")
         self.doing, self.left = Line(bold=True), Line(role="muted")
         self.bar = QProgressBar(textVisible=False, maximum=BAR_STEPS)
         self.bar.setAccessibleName("Recordings labelled")
         self.skip, self.cancel = button("Skip this one", self._skip), button("Cancel", self._cancel)
-        self.setLayout(
-            column(
-                row((column(self.doing, self.left, gap=0), 1), self.skip, self.cancel, gap=6),
-                self.bar,
-                gap=6,
-                margin=10,
-            )
-        )
+        top = row((column(self.doing, self.left, gap=0), 1), self.skip, self.cancel, gap=6)
+        self.setLayout(row(card(top, self.bar)))
+        self.setContentsMargins(PAGE_MARGIN, 0, PAGE_MARGIN, PAGE_MARGIN)
         self.hide()
 
     @property

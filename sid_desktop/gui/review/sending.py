@@ -15,6 +15,7 @@ from sid_desktop.gui.workspace import Workspace
 from sid_desktop.meetings.export import FORMATS, render
 from sid_desktop.meetings.meeting import Meeting
 
+FOR_PROGRAMS = ("audacity", "textgrid", "eaf", "rttm", "json")
 PAGE_MARGIN_MM = 18
 CSS_DOTS_AN_INCH = 96
 
@@ -26,49 +27,61 @@ class SendMenu(QMenu):
         self.addAction("Copy the summary", partial(self._copy, "summary", "summary"))
         copy_words = self.addAction("Copy the transcript", partial(self._copy, "text", "transcript"))
         self.addSeparator()
-        self.addAction(
-            "Summary to print or attach (PDF)…", partial(self._save, ".pdf", partial(save_pdf, meeting))
-        )
+        self.addAction("Summary to print or attach (PDF)…", partial(self._ask_where, ".pdf", self._print))
+        programs, entries = QMenu("For other programs", self), {}
         for name, kind in FORMATS.items():
-            if name != "summary":
-                self.addAction(
-                    f"{kind.title}…", partial(self._save, kind.suffix, partial(meeting.export, name))
-                )
-        self.aboutToShow.connect(lambda: copy_words.setVisible(meeting.has_words))
+            export = partial(self._save, partial(meeting.export, name))
+            menu = programs if name in FOR_PROGRAMS else self
+            entries[name] = menu.addAction(f"{kind.title}…", partial(self._ask_where, kind.suffix, export))
+        self.addSeparator()
+        self.addMenu(programs)
+        self._transcripts = copy_words, entries["text"], entries["markdown"]
+        self.aboutToShow.connect(self._offer_transcripts)
+
+    def _offer_transcripts(self) -> None:
+        for action in self._transcripts:
+            action.setVisible(self._meeting.has_words)
+
+    def _render(self, kind: str, then: Callable[[str], object]) -> None:
+        run_with_progress(self._page, "Summing up", lambda _: render(self._meeting.document(), kind), then)
 
     def _copy(self, kind: str, what: str) -> None:
         def copy(text: str) -> None:
             QApplication.clipboard().setText(text)
             self._workspace.report(f"Copied the {what}. Paste it into a message.")
 
-        run_with_progress(self._page, "Copying", lambda _: render(self._meeting.document(), kind), copy)
+        self._render(kind, copy)
 
-    def _save(self, suffix: str, write: Callable[[Path], object]) -> None:
-        def save(path: Path) -> None:
-            run_with_progress(
-                self._page,
-                "Saving",
-                lambda _: write(path),
-                lambda _: self._workspace.report(f"Saved {path}."),
-            )
+    def _ask_where(self, suffix: str, then: Callable[[Path], object]) -> None:
+        choose_target(self._page, "Save for sending", self._meeting.title + suffix, then)
 
-        choose_target(self._page, "Save for sending", self._meeting.document().title + suffix, save)
+    def _save(self, write: Callable[[Path], object], path: Path) -> None:
+        report = self._workspace.report
+        run_with_progress(self._page, "Saving", lambda _: write(path), lambda _: report(f"Saved {path}."))
+
+    def _print(self, path: Path) -> None:
+        meeting = self._meeting
+
+        def write(pdf: bytes, path: Path) -> None:
+            meeting.check_target(path)
+            with replacing(path) as file:
+                file.write(pdf)
+
+        self._render("html", lambda html: self._save(partial(write, as_pdf(html, meeting.title)), path))
 
 
-def save_pdf(meeting: Meeting, path: Path) -> None:
-    """The summary's web page, printed. Qt allows this off the GUI thread, as no widget takes part."""
-    meeting.check_target(path)
+def as_pdf(html: str, title: str) -> bytes:
+    """On the GUI thread, since a long document lays itself out with timers."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
-    writer.setTitle(meeting.title)
+    writer.setTitle(title)
     writer.setResolution(CSS_DOTS_AN_INCH)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(*[PAGE_MARGIN_MM] * 4), QPageLayout.Unit.Millimeter)
     document = QTextDocument()
     document.documentLayout().setPaintDevice(writer)
-    document.setHtml(render(meeting.document(), "html"))
+    document.setHtml(html)
     document.setPageSize(QSizeF(writer.width(), writer.height()))
     document.print_(writer)
-    with replacing(path) as file:
-        file.write(buffer.data().data())
+    return bytes(buffer.data().data())

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QToolTip
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QToolTip, QWidget
 
 from sid_desktop.gui import theme
 from sid_desktop.gui.review.lane import Lane
@@ -78,7 +78,7 @@ class Timeline(QAbstractScrollArea):
         self.setAccessibleDescription("Left and right move the playhead. Plus and minus zoom.")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self.setCornerWidget(QWidget())
         self.viewport().setMouseTracking(True)
         self.show_span(0, self._duration)
 
