@@ -23,7 +23,9 @@ class CaptionPanel(QWidget):
         self.state = Line(role="bad")
         self._smaller = icon_button("Smaller captions", lambda: self._zoom(1 / STEP), "zoom-out")
         self._larger = icon_button("Larger captions", lambda: self._zoom(STEP), "zoom-in")
-        self.setLayout(column(card((self.text, 1), row(self.keep, (self.state, 1), self._smaller, self._larger))))
+        self.setLayout(
+            column(card((self.text, 1), row(self.keep, (self.state, 1), self._smaller, self._larger)))
+        )
         self.text.set_scale(preferences.recall("caption_scale"))
 
     def show_behind(self, behind: bool) -> None:

@@ -7,8 +7,8 @@ from sid_desktop.engine.result import Result, Verdict
 from sid_desktop.gui import theme
 from sid_desktop.gui.widgets.avatar import avatar_icon
 from sid_desktop.gui.wording import speaker_name
-from sid_desktop.store.library import Speaker
 from sid_desktop.store.groups import Group
+from sid_desktop.store.library import Speaker
 from sid_desktop.store.names import name_key
 from sid_desktop.store.turn import Turn
 

@@ -53,4 +53,6 @@ def headline(
         title, colour = speaker_name(turn), colour_of(turn)
     others = tuple(Face(speaker_name(t), colour_of(t)) for t in speaking[1:] if speaker_name(t) != title)
     named_otherwise = turn.name and result.verdict is not Verdict.KNOWN
-    return Headline(title, "As earlier in this meeting" if named_otherwise else detail, result.verdict, colour, others)
+    return Headline(
+        title, "As earlier in this meeting" if named_otherwise else detail, result.verdict, colour, others
+    )

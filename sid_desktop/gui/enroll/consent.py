@@ -54,7 +54,9 @@ class WhoForm(QWidget):
             self.hint.say(self.field.problem, "bad")
         elif speaker := self.field.existing:
             standing = "is enrolled" if self.adding else "was named in a meeting"
-            self.hint.say(f"This adds to {speaker.name}, who {standing}. For someone else, use another name.", "")
+            self.hint.say(
+                f"This adds to {speaker.name}, who {standing}. For someone else, use another name.", ""
+            )
         else:
             self.hint.say("Type a new name, or an enrolled one to add to that person.", "muted")
         self.changed.emit()

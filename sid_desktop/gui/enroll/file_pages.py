@@ -37,7 +37,9 @@ class SourcePage(Page):
         self._for_one = frame(column((card(self.table), 1), file_buttons))
         self._for_many = frame(column(card(self._folder_label), row(choose, STRETCH), STRETCH))
         intro = "Twenty seconds or more of each person, speaking alone, works best."
-        self.lay_out("Choose voice samples", intro, self.one, self.many, (self._for_one, 1), (self._for_many, 1))
+        self.lay_out(
+            "Choose voice samples", intro, self.one, self.many, (self._for_one, 1), (self._for_many, 1)
+        )
         self.many.toggled.connect(self._show_choice)
         self._show_choice()
 

@@ -46,8 +46,8 @@ class SummaryDialog(QDialog):
         counts = f"{len(summary.skipped):,} skipped, {count(len(warnings), 'warning')}. {advice}"
         close = button("Close", self.accept, "primary")
         close.setDefault(True)
-        parts = self.title, Paragraph(counts, "muted"), (card(self.table), 1), self.detail, row(STRETCH, close)
-        self.setLayout(column(*parts, margin=20))
+        findings = column(Paragraph(counts, "muted"), (card(self.table), 1), self.detail)
+        self.setLayout(column(self.title, (findings, 1), row(STRETCH, close), margin=20))
         self.resize(660, 520)
         self.table.selectionModel().selectionChanged.connect(self._show_selected)
         self.table.selectRow(0)

@@ -1,4 +1,5 @@
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from sid_desktop.gui.people.actions import PeopleActions
@@ -42,8 +43,12 @@ class PeoplePage(QWidget):
         tools = row((self.summary, 1), self._open, self._merge, self._delete, gap=6)
         self.setLayout(column(header, self.duplicates, (card(tools, (table, 1)), 1), margin=PAGE_MARGIN))
         table.activated.connect(lambda index: self.opened.emit(table.rows.items[index.row()]))
+        workspace.changed.connect(lambda: table.fill() if self.isVisible() else None)
         table.filled.connect(self._describe)
         table.picked.connect(self._describe)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.table.fill()
 
     def _describe(self) -> None:
         chosen = len(self.table.selected())

@@ -57,7 +57,9 @@ class PairForm(Form):
         self._pair = first, second
         self.options = [QRadioButton(menu_text(speaker.name)) for speaker in self._pair]
         self.options[second.id < first.id].setChecked(True)
-        self.lay_out(Paragraph("Their voice samples and turns go to one person. Which name stays?"), *self.options)
+        self.lay_out(
+            Paragraph("Their voice samples and turns go to one person. Which name stays?"), *self.options
+        )
 
     @property
     def source_and_target(self) -> tuple[Speaker, Speaker]:
@@ -78,5 +80,7 @@ class GroupForm(Form):
 
     def _check(self) -> None:
         taken = name_key(self.field.name) in self._taken
-        self.hint.setText("This replaces the members of the group of that name." if taken else self.field.problem)
+        self.hint.setText(
+            "This replaces the members of the group of that name." if taken else self.field.problem
+        )
         self.ok.setEnabled(bool(self.field.name))

@@ -27,7 +27,10 @@ class PeopleList(QWidget):
         self.table = PeopleTable(workspace, actions)
         self.table.horizontalHeader().hide()
         self.search, self.summary = self.table.search, Line(role="muted")
-        self.setLayout(column(row(self.groups, STRETCH, add), self.search, (self.table, 1), self.summary, gap=6))
+        self.setLayout(
+            column(row(self.groups, STRETCH, add), self.search, (self.table, 1), self.summary, gap=6)
+        )
+        workspace.changed.connect(self.table.fill)
         self.table.filled.connect(self._describe)
         self.table.picked.connect(self._open_selected)
 

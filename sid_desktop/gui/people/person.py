@@ -70,7 +70,9 @@ class PersonPage(QWidget):
             self._loading_recordings.forget()
             self._loading_quality.forget()
             self.summary.setText("A name only")
-            self._show_no_quality("No voice is stored, so the app cannot name them. Add a sample to enroll them.")
+            self._show_no_quality(
+                "No voice is stored, so the app cannot name them. Add a sample to enroll them."
+            )
             return
         self.summary.setText(
             f"{length(speaker.speech_seconds)} of speech in {count(speaker.recordings, 'voice sample')}"

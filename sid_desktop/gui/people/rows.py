@@ -49,13 +49,17 @@ class PeopleRows(Rows[Speaker]):
 
 
 class PeopleTable(Table[Speaker]):
-    """It follows the library and its own `search` field. Its right-click menu acts on the selected people."""
+    """It follows its own `search` field. Its right-click menu acts on the selected people."""
 
     picked = Signal()  # the user changed the selection
     filled = Signal()
 
     def __init__(
-        self, workspace: Workspace, actions: PeopleActions, columns: Sequence[Column] = (), guests: bool = False
+        self,
+        workspace: Workspace,
+        actions: PeopleActions,
+        columns: Sequence[Column] = (),
+        guests: bool = False,
     ) -> None:
         super().__init__("People. A tick means here today", PeopleRows(workspace, columns))
         self._workspace, self._guests = workspace, guests
@@ -72,7 +76,6 @@ class PeopleTable(Table[Speaker]):
             self.addAction(entry := QAction(text, self))
             entry.triggered.connect(lambda _=False, act=act: act(self.selected()))
         self.search.textChanged.connect(self.fill)
-        workspace.changed.connect(self.fill)
         self.selectionModel().selectionChanged.connect(self._follow_selection)
         self._follow_selection()
 
@@ -85,7 +88,9 @@ class PeopleTable(Table[Speaker]):
         self.filled.emit()
 
     def summary(self) -> str:
-        return f"{len(self.rows.items):,} found" if self.search.text() else _attendance(self._workspace.roster)
+        return (
+            f"{len(self.rows.items):,} found" if self.search.text() else _attendance(self._workspace.roster)
+        )
 
     def selectionCommand(
         self, index: Index, event: QEvent | None = None

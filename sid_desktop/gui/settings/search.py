@@ -1,14 +1,14 @@
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
-from sid_desktop.gui.widgets.layout import labelled
 from sid_desktop.gui.jobs import run_with_progress
 from sid_desktop.gui.settings.saving import adopt
 from sid_desktop.gui.widgets.dialogs import Form
-from sid_desktop.gui.workspace import Workspace
-from functools import partial
+from sid_desktop.gui.widgets.layout import labelled
 from sid_desktop.gui.widgets.text import Paragraph
+from sid_desktop.gui.workspace import Workspace
 from sid_desktop.settings import ADAPTATIONS, DISTANCES, LARGEST_COUNT, METHODS, SearchOptions
 
 NAMES = {
