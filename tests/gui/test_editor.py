@@ -54,9 +54,7 @@ def test_people_who_speak_at_once_are_each_drawn_and_clicked_in_their_lane(revie
 
 def test_a_turn_is_split_and_its_second_part_given_away_by_number(review):
     review.click("Linda", 10)
-    review.press("S")
-    review.user.wait(lambda: selected(review) == [10])
-    review.press("3")
+    review.press("S", "3")
     review.sees((0, 10, "Linda"), (10, 20, "unknown-1"), *TURNS[1:])
     assert review.lanes() == ["Linda", "John", "Guest 1"], "the number keys must keep their meaning"
     stored = Archive(review.meeting.library).open(review.meeting.id)
@@ -117,7 +115,7 @@ def test_a_key_goes_round_the_doubtful_turns_until_they_are_confirmed(review, us
     visited = []
     for _ in range(3):
         review.press("N")
-        visited += selected(review)
+        visited += user.wait(lambda: selected(review) != visited[-1:] and selected(review))
     assert visited == [18, 42, 18]
     review.press("Y")
     user.wait(lambda: review.page.check.text() == "1 to check")
@@ -150,10 +148,20 @@ def test_a_clicked_word_plays_from_there(review, user):
     assert review.list.painter.heard[turn.id].text == "<b>budget</b>"
 
 
+def test_the_spoken_word_stays_in_view_through_a_long_turn(user):
+    review = Reviewer(user, log_meeting(user, [Turn(0, 900, words=spoken("and so forth " * 300, 0))]))
+    [turn], turns = review.meeting.turns, review.list
+    review.player.look_at(500)
+    for seconds in range(500, 900, 3):
+        review.player.seek(seconds)
+        bottom = turns.painter.bottom_of_spoken(turn, turns.visualRect(turns.rows.index(0, 0)))
+        assert 0 < bottom <= turns.viewport().height()
+
+
 def test_words_are_corrected_in_place_where_keys_are_only_letters(review, user):
     review.click("John", 25)
     review.press("F2")
-    field = review.list.findChild(QPlainTextEdit)
+    field = user.wait(lambda: review.list.findChild(QPlainTextEdit))
     user.qtbot.keyClicks(field, " is 1 mess")
     with user.qtbot.waitSignal(review.page.editor.changed):
         user.window.workspace.refresh(force=True)

@@ -26,21 +26,23 @@ class Commands(QObject):
         super().__init__(page)
         self._page, self._editor, self._player, self._meeting = page, editor, player, editor.meeting
         self.play = self._add("Play from here", lambda: player.play_from(player.position), "Return", "Enter")
-        self.name = self._add("Who was this?", self._ask_who, "W")
-        self.confirm = self._add("The name is right", self._confirm, "Y")
-        self.split = self._add("Split here", self._split, "S")
-        self.merge = self._add("Merge", self._merge, "M")
-        self.correct = self._add("Correct the words", self._correct, "F2")
-        self.delete = self._add("Delete", self._delete, "Del", "Backspace")
-        self.next_doubt = self._add("Next turn to check", self._next_doubt, "N")
-        self._new_guest = self._add("A new guest", self._give_to_new_guest, "0")
+        self.name = self._add_edit("Who was this?", self._ask_who, "W")
+        self.confirm = self._add_edit("The name is right", self._confirm, "Y")
+        self.split = self._add_edit("Split here", self._split, "S")
+        self.merge = self._add_edit("Merge", self._merge, "M")
+        self.correct = self._add_edit("Correct the words", self._correct, "F2")
+        self.delete = self._add_edit("Delete", self._delete, "Del", "Backspace")
+        self.next_doubt = self._add_edit("Next turn to check", self._next_doubt, "N")
+        self._new_guest = self._add_edit("A new guest", self._give_to_new_guest, "0")
         self._add("Play or pause", player.button.click, "Space")
         self._add("Back", partial(player.skip, -STEP_SECONDS), "Left")
         self._add("Forward", partial(player.skip, STEP_SECONDS), "Right")
         self._add("Zoom in", partial(player.timeline.zoom, 1), "+", "=")
         self._add("Zoom out", partial(player.timeline.zoom, -1), "-")
         for number in range(NUMBER_KEYS):
-            self._add(f"Give to lane {number + 1}", partial(self._give_to_number, number), str(number + 1))
+            self._add_edit(
+                f"Give to lane {number + 1}", partial(self._give_to_number, number), str(number + 1)
+            )
         self.menu = QMenu(page)
         self._give_menu, self.lane_menu = QMenu("Give to", page), QMenu(page)
         self._merge_menu = QMenu("Is the same person as", page)
@@ -82,6 +84,14 @@ class Commands(QObject):
         entry.triggered.connect(lambda: action())
         self._player.timeline.addAction(entry)
         self._player.list.addAction(entry)
+        return entry
+
+    def _add_edit(self, text: str, action: Action, *keys: str) -> QAction:
+        def run() -> None:
+            if entry.isEnabled():
+                action()
+
+        entry = self._add(text, partial(self._editor.when_settled, run), *keys)
         return entry
 
     def _enable(self) -> None:

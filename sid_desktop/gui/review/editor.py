@@ -1,5 +1,6 @@
 """The meeting on screen. It is changed off the GUI thread, in the order in which the user asked."""
 
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -27,18 +28,30 @@ class Editor(QObject):
         self.lanes: list[Lane] = []
         self._take(meeting.turns, workspace.roster)
         self._in_order = ThreadPoolExecutor(1, thread_name_prefix="gui-meeting")
+        self._under_way = 0
+        self._waiting: deque[Callable[[], object]] = deque()
         workspace.changed.connect(self.refresh)
 
     def apply(self, edit: Callable[[], T], then: Callable[[T], object] = ignore) -> None:
         def done(outcome: T) -> None:
             self.catch_up()
             then(outcome)
+            self._go_on()
 
         def failed(why: str) -> None:
             self.catch_up()
             self.workspace.warned.emit(why)
+            self._go_on()
 
+        self._under_way += 1
         Job(self, lambda _: edit(), done, failed, self._in_order)
+
+    def when_settled(self, command: Callable[[], object]) -> None:
+        """A quick second key must act on what the first has made."""
+        if self._under_way:
+            self._waiting.append(command)
+        else:
+            command()
 
     def undo(self) -> None:
         self.apply(self.meeting.undo, lambda _: self.workspace.refresh())  # it may have unlearned a voice
@@ -55,6 +68,11 @@ class Editor(QObject):
         if turns is not self.turns or roster is not self._roster:
             self._take(turns, roster)
         self.changed.emit()
+
+    def _go_on(self) -> None:
+        self._under_way -= 1
+        while self._waiting and not self._under_way:
+            self._waiting.popleft()()
 
     def _take(self, turns: tuple[Turn, ...], roster: Roster) -> None:
         self.turns, self._roster, self.lanes = turns, roster, arrange(turns, roster, self.lanes)

@@ -17,7 +17,7 @@ from sid_desktop.gui.review.title import ask_title
 from sid_desktop.gui.widgets.banner import Banner
 from sid_desktop.gui.widgets.buttons import button, icon_button, menu_button
 from sid_desktop.gui.widgets.dialogs import AUDIO_FILES, choose_file
-from sid_desktop.gui.widgets.layout import GAP, PAGE_MARGIN, STRETCH, card, column, frame, row
+from sid_desktop.gui.widgets.layout import GAP, PAGE_MARGIN, STRETCH, card, column, frame, row, scrolling
 from sid_desktop.gui.widgets.text import Line, heading, tooltip
 from sid_desktop.gui.workspace import Workspace
 from sid_desktop.meetings.meeting import Meeting
@@ -103,7 +103,14 @@ class ReviewPage(QWidget):
         self._splitter.addWidget(frame(column((card(controls, (player.timeline, 1)), 3), (self.cards, 2))))
         self._splitter.addWidget(card(tools, (player.list, 1)))
         self.setLayout(
-            column(header, self.lost, self.problem, self.unsaved, (self._splitter, 1), margin=PAGE_MARGIN)
+            column(
+                header,
+                self.lost,
+                self.problem,
+                self.unsaved,
+                (scrolling(self._splitter), 1),
+                margin=PAGE_MARGIN,
+            )
         )
         self.setFocusProxy(player.timeline)
         for each in self.findChildren(QPushButton):  # after a click, Space must still play

@@ -108,8 +108,8 @@ class Player(QObject):
 
     def go_to(self, turn: Turn, closely: bool = False) -> None:
         self.list.choose([turn])
-        self.list.reveal(turn)
         self.seek(turn.start)
+        self.list.reveal(turn)
         self.timeline.reveal(turn, closely)
 
     def _show_turns(self) -> None:

@@ -1,6 +1,7 @@
 """The list of turns, which is also the transcript."""
 
 from collections.abc import Sequence
+from math import inf
 
 from PySide6.QtCore import QItemSelectionModel, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent
@@ -84,11 +85,14 @@ class TurnList(Table[Turn]):
             bar, row = self.verticalScrollBar(), self.visualRect(index)
             lead = min(self.viewport().height() // 4, self.viewport().height() - row.height())
             bar.setValue(bar.value() - max(lead - row.top(), 0))
+            self._keep_up_with(turn, reach=inf)
 
     def mark_heard(self, turns: Sequence[Turn], seconds: float) -> None:
         heard = {turn.id: word_spoken(turn, seconds) for turn in turns}
         if heard != self.painter.heard:
             self.painter.heard = heard
+            for turn in turns:
+                self._keep_up_with(turn, reach=self.painter.heading)
             self.viewport().update()
 
     def correct(self, turn: Turn) -> None:
@@ -128,6 +132,15 @@ class TurnList(Table[Turn]):
         if event.reason() == QContextMenuEvent.Reason.Mouse and (word := self._word_at(QPointF(event.pos()))):
             self.word_pointed_at.emit(word.start)
         self.menu_wanted.emit(event.globalPos())
+
+    def _keep_up_with(self, turn: Turn, reach: float) -> None:
+        """Scrolls on when the spoken word has left the foot of the view by no more than `reach`."""
+        bottom, height = (
+            self.painter.bottom_of_spoken(turn, self.visualRect(self._index(turn))),
+            self.viewport().height(),
+        )
+        if bottom is not None and 0 < bottom - height <= reach:
+            self.verticalScrollBar().setValue(self.verticalScrollBar().value() + bottom - height // 3)
 
     def _report_pick(self) -> None:
         if len(chosen := self.selected()) == 1:

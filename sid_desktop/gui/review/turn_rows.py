@@ -45,6 +45,10 @@ class Paragraph:
                 return self._words[max(bisect_right(self._spans(), position, key=lambda s: s[0]) - 1, 0)]
         return None
 
+    def bottom_of(self, word: Word) -> float:
+        start, _ = self._spans()[self._words.index(word)]
+        return self._layout.lineForTextPosition(start).rect().bottom()
+
     def paint(self, painter: QPainter, corner: QPointF, spoken: Word | None) -> None:
         marks = []
         if spoken:
@@ -86,6 +90,11 @@ class TurnRows(QStyledItemDelegate):
 
     def word_at(self, turn: Turn, row: QRect, point: QPointF) -> Word | None:
         return self._paragraph(turn, row.width()).word_at(point - self._corner(row)) if turn.words else None
+
+    def bottom_of_spoken(self, turn: Turn, row: QRect) -> int | None:
+        if (word := self.heard.get(turn.id)) and word in turn.words:
+            return round(self._corner(row).y() + self._paragraph(turn, row.width()).bottom_of(word))
+        return None
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         turn, row = self._table.rows.items[index.row()], option.rect
