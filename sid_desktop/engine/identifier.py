@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from time import perf_counter
 from typing import NamedTuple
 
@@ -80,14 +81,15 @@ class Identifier:
         members = [member._replace(name=names[member.id]) for member in self.members if member.id in names]
         return Identifier(replace(self._roster, members=members), CosineSearch(), self._sensitivity)
 
+    @cached_property
     def duplicates(self) -> list[tuple[int, int]]:
         """The ids of members who are as alike as one person's enrollments are, the most alike first."""
-        if len(self.members) < 2:
-            return []
-        vectors = np.array([unit(member.voiceprint.sketch).ravel() for member in self.members])
-        cosines = np.triu(unit(vectors) @ unit(vectors).T, 1)
-        pairs = sorted(np.argwhere(cosines > SAME_PERSON).tolist(), key=lambda pair: -cosines[*pair])
-        return [(self.members[one].id, self.members[other].id) for one, other in pairs]
+        vectors = np.array([unit(unit(member.voiceprint.sketch).ravel()) for member in self.members])
+        pairs = []
+        for start in range(0, len(vectors), 500):  # in blocks, as the whole matrix may be large
+            cosines = np.triu(vectors[start : start + 500] @ vectors[start:].T, 1)
+            pairs += [(-cosines[*pair], *(start + pair)) for pair in np.argwhere(cosines > SAME_PERSON)]
+        return [(self.members[one].id, self.members[other].id) for _, one, other in sorted(pairs)]
 
     def identify(self, samples: Floats, started: float | None = None) -> Result:
         """From 16 kHz samples. The features' time counts from `started`, if that is given."""

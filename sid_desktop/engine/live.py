@@ -1,7 +1,6 @@
 """Keeps listening from waiting while models or an index are built, which can take minutes."""
 
 import threading
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
@@ -16,57 +15,78 @@ _State = tuple[int, Setup]  # with the library's revision
 
 
 class LiveIdentifiers:
-    """Builds each new identifier in a thread of its own.
+    """While an index is built, the default search answers, since it needs none.
 
-    Meanwhile the last one answers, with today's names and without anyone who is deleted or absent by now.
+    While models are built, the last identifier answers, with today's names and without anyone who is deleted
+    or absent by now. Before there is one, the built-in engine answers for the speaker network.
     """
 
-    def __init__(self, library: Library, identifiers: Identifiers, setup: Callable[[], Setup]) -> None:
-        self._library, self._identifiers, self._setup = library, identifiers, setup
-        self._builder = ThreadPoolExecutor(1, thread_name_prefix="models")
-        self._build: tuple[_State, Future[Identifier]] | None = None
-        self._latest: Identifier | None = None
-        self._built_for: _State | None = None
-        self._narrowed_for: _State | None = None
+    def __init__(self, library: Library, identifiers: Identifiers) -> None:
+        self._library, self._identifiers = library, identifiers
+        self._models, self._index = _Builder(identifiers), _Builder(identifiers)
+        self._last: Identifier | None = None
+        self._narrowed_for: int | None = None
         self._lock = threading.Lock()
+
+    def identifier(self, setup: Setup) -> Identifier:
+        with self._lock:
+            revision, default = self._library.revision(), setup._replace(search=SearchOptions())
+            if self._last is None:
+                self._last = _at_once(self._identifiers, default) or self._identifiers.get(
+                    default._replace(networks=replace(setup.networks, speaker=None)), silent
+                )
+            if current := self._models.finished((revision, default)):
+                self._last, self._narrowed_for = current, revision
+                return current if setup == default else self._index.finished((revision, setup)) or current
+            if revision != self._narrowed_for:
+                names = {speaker.id: speaker.name for speaker in self._library.speakers() if speaker.present}
+                self._last, self._narrowed_for = self._last.narrowed(names), revision
+            return self._last
+
+    def close(self) -> None:
+        self._models.close()
+        self._index.close()
+
+
+class _Builder:
+    def __init__(self, identifiers: Identifiers) -> None:
+        self._identifiers = identifiers
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="models")
+        self._running: Future[Identifier] | None = None
+        self._finished: tuple[_State, Identifier] | None = None
         self._closed = False
 
-    def identifier(self) -> Identifier:
-        with self._lock:
-            state = self._library.revision(), self._setup()
-            if self._build and self._build[1].done():
-                (built_for, build), self._build = self._build, None
-                self._latest = build.result()  # raises what went wrong
-                self._built_for = self._narrowed_for = built_for
-            if state != self._built_for and not self._build:
-                self._latest = self._renew(state)
-            assert self._latest
-            if state not in (self._built_for, self._narrowed_for):
-                names = {speaker.id: speaker.name for speaker in self._library.speakers() if speaker.present}
-                self._latest, self._narrowed_for = self._latest.narrowed(names), state
-                self._built_for = None
-            return self._latest
+    def finished(self, state: _State) -> Identifier | None:
+        """The identifier for this state, or None while it is being built."""
+        if self._finished and self._finished[0] == state:
+            return self._finished[1]
+        if running := self._running:
+            if not running.done():
+                return None
+            self._running = None
+            running.result()  # raises what went wrong
+        if identifier := _at_once(self._identifiers, state[1]):
+            self._finished = state, identifier
+        else:
+            self._running = self._thread.submit(self._identifiers.get, state[1], self._until_closed)
+        return identifier
 
     def close(self) -> None:
         self._closed = True
-        self._builder.shutdown()
-
-    def _renew(self, state: _State) -> Identifier:
-        """The new identifier if it takes no building, and otherwise one to go on with."""
-        setup = state[1]
-        try:
-            identifier, self._built_for = self._identifiers.get(setup, _refuse_to_wait), state
-        except Cancelled:
-            quickest = setup._replace(networks=replace(setup.networks, speaker=None), search=SearchOptions())
-            identifier = self._latest or self._identifiers.get(quickest, silent)
-            self._build = state, self._builder.submit(self._identifiers.get, setup, self._until_closed)
-        return identifier
+        self._thread.shutdown()
 
     def _until_closed(self, done: float, total: float) -> None:
         if self._closed:
             raise Cancelled
 
 
-def _refuse_to_wait(done: float, total: float) -> None:
-    """Only long work reports progress."""
-    raise Cancelled
+def _at_once(identifiers: Identifiers, setup: Setup) -> Identifier | None:
+    """None where it would take long work, which is the only kind that reports progress."""
+
+    def refuse(done: float, total: float) -> None:
+        raise Cancelled
+
+    try:
+        return identifiers.get(setup, refuse)
+    except Cancelled:
+        return None

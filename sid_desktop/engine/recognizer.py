@@ -41,7 +41,7 @@ class Recognizer:
             self.use_neural(neural)
         self.library = Library(default_library() if folder is None else folder)
         self._identifiers = Identifiers(self.library)
-        self._live = LiveIdentifiers(self.library, self._identifiers, self._setup)
+        self._live = LiveIdentifiers(self.library, self._identifiers)
 
     def __enter__(self) -> Self:
         return self
@@ -88,7 +88,7 @@ class Recognizer:
 
     def live_identifier(self) -> Identifier:
         """As `identifier`, but the last one stands in while models or an index are built."""
-        return self._live.identifier()
+        return self._live.identifier(self._setup())
 
     def identify(
         self,
@@ -139,12 +139,7 @@ class Recognizer:
 
     def undo(self, enrollment: Enrollment) -> None:
         """Takes back what one enrollment added, and keeps whatever was added since."""
-        speaker_id = enrollment.speaker.id
-        held = {recording.id for recording in self.library.recordings(speaker_id)}
-        if enrollment.created and held and held <= set(enrollment.recording_ids):
-            self.library.delete(speaker_id)
-        else:
-            self.library.remove_recordings(enrollment.recording_ids)
+        self.library.withdraw(enrollment.recording_ids)
 
     def quality(self, speaker_id: int) -> Quality:
         return self._enroller().quality(speaker_id)
@@ -152,7 +147,7 @@ class Recognizer:
     def duplicates(self) -> list[tuple[Speaker, Speaker]]:
         """Pairs of speakers who seem to be one person, the likeliest first. Neither can be named surely."""
         speakers = {speaker.id: speaker for speaker in self.library.speakers()}
-        pairs = self._identifiers.everyone(self.networks).duplicates()
+        pairs = self._identifiers.everyone(self.networks).duplicates
         return [(speakers[one], speakers[other]) for one, other in pairs if {one, other} <= speakers.keys()]
 
     def _enroller(self) -> Enroller:

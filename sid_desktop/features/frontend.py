@@ -64,12 +64,14 @@ class FrontEnd:
         """The frames that these 16 kHz samples complete. A frame is never padded with made-up samples."""
         samples = np.concatenate([self._pending, samples], dtype=np.float32)
         energies = mel_energies(samples, self._previous, self._settings)
+        usual = self._settings == DEFAULT_SETTINGS  # the VAD knows no other filters
+        speech = self._vad.push(
+            energies if usual else mel_energies(samples, self._previous, DEFAULT_SETTINGS)
+        )
         used, self._pending = samples[: len(energies) * HOP], samples[len(energies) * HOP :]
         if len(used):
             self._previous = float(used[-1])
-        # Voices are loudest below 4 kHz, and hiss above it.
-        voice_band = energies[:, : self._settings.filters * 3 // 4].sum(axis=1)
-        return Frames(energies, self._vad.push(voice_band), used, self._settings)
+        return Frames(energies, speech, used, self._settings)
 
 
 def extract(samples: Floats, settings: MfccSettings = DEFAULT_SETTINGS) -> Frames:

@@ -40,7 +40,7 @@ def test_friends_are_named_and_a_stranger_is_not(recognizer):
 
 
 def test_too_little_speech_has_no_candidates(recognizer):
-    blip = np.concatenate([np.zeros(RATE), other("John")[RATE : RATE + 3000]])
+    blip = np.concatenate([np.zeros(RATE), other("John")[RATE : RATE + 6400]])
     results = [recognizer.identify(samples) for samples in (np.zeros(0), np.zeros(RATE), blip)]
     assert [(r.verdict, r.candidates) for r in results] == [("no_speech", ())] * 2 + [("too_short", ())]
 

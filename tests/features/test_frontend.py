@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from sid_desktop.features import Frames, FrontEnd, MfccSettings, deltas, extract
 from sid_desktop.features.vad import widen
 from sid_desktop.features.views import VIEWS, WIDTH, view_features
+from sid_desktop.training.sounds import clatter, music
+from tests.demo_voices import other
 from tests.voices import RATE, speak
 
 SPEECH = speak(0, 4)
@@ -51,12 +53,23 @@ def test_speech_is_found_where_it_is_at_any_level(gain):
     samples = np.concatenate([np.zeros(3 * RATE), SPEECH, np.zeros(3 * RATE)]) + hiss(10, SPEECH.std() / 30)
     speech = extract(gain * samples).speech
     assert speech[300:700].mean() > 0.6
-    assert not speech[:295].any() and not speech[720:].any()
+    assert not speech[:295].any() and not speech[750:].any()
 
 
-def test_the_floor_follows_a_fan_that_is_switched_on():
-    speech = extract(np.concatenate([hiss(2, 1e-3), hiss(8, 0.03)])).speech
-    assert speech[210:400].all() and not speech[500:].any()
+def test_a_fan_that_is_switched_on_is_not_speech():
+    assert extract(np.concatenate([hiss(2, 1e-3), hiss(8, 0.03)])).speech_seconds == 0
+
+
+@pytest.mark.parametrize("sound", [music, clatter])
+def test_music_and_clatter_are_rarely_speech(sound):
+    heard = [extract(sound(4 * RATE, rng) + hiss(4, 1e-4)) for rng in np.random.default_rng(77).spawn(20)]
+    assert np.mean([frames.speech.mean() for frames in heard]) < 0.02
+
+
+def test_one_faint_word_after_a_loud_voice_is_speech():
+    word = 0.1 * other("Cori")[RATE : RATE + 7000]
+    samples = np.concatenate([other("John")[: 3 * RATE], np.zeros(RATE), word, np.zeros(RATE)])
+    assert extract(samples + hiss(len(samples) / RATE, word.std() / 20)).speech[400:445].mean() > 0.5
 
 
 def test_widening_reaches_the_margin_on_both_sides():
