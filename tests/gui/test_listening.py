@@ -200,14 +200,13 @@ def test_names_stay_current_while_an_index_is_rebuilt(user, fake_audio, monkeypa
     monkeypatch.setattr(methods, "TreeSearch", build_slowly)
     try:
         recognizer.enroll("Cori", [enrollment_file("Cori")])
-        fake_audio.keep_playing(other_speech("Linda"))
-        user.sees_speaking("Linda")
+        fake_audio.keep_playing(other_speech("Cori"))
+        user.sees_speaking("Cori")
         recognizer.library.delete(recognizer.library.named("John").id)
-        assert [member.name for member in recognizer.live_identifier().members] == ["Linda"]
+        assert [member.name for member in recognizer.live_identifier().members] == ["Linda", "Cori"]
     finally:
         released.set()
-    fake_audio.keep_playing(other_speech("Cori"))
-    user.sees_speaking("Cori")
+    user.wait(lambda: recognizer.live_identifier() is recognizer.identifier())
 
 
 def test_sound_is_saved_only_on_request_and_that_is_shown(user, fake_audio, tmp_path):
