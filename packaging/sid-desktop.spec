@@ -1,18 +1,29 @@
 # One folder with both programs, for Linux, Windows and macOS:  pyinstaller packaging/sid-desktop.spec
+# It downloads the two networks. To bundle copies that you have, add:  -- --networks FOLDER
+import argparse
+import re
 import shutil
 import sys
-from importlib.metadata import version
+import sysconfig
+from importlib.metadata import distribution, packages_distributions, version
 from pathlib import Path
 
-from PyInstaller.utils.hooks import copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
+
+from sid_desktop.neural.catalogue import RECOGNITION
+from sid_desktop.neural.networks import FILE_NAMES
+from sid_desktop.neural.switch import download_networks
+from sid_desktop.paths import BUNDLED_MODELS
 
 HERE = Path(SPECPATH)
 ROOT = HERE.parent
 # On Linux these must be the system's own: its sound plug-ins and graphics drivers load into our process.
 SYSTEM_LIBRARIES = ("libportaudio.so", "libasound.so", "libjack.so", "libstdc++.so", "libgcc_s.so")
+# It is imported by name, and its own hook fails on a build machine that has no sound server.
+LOOPBACK = [] if sys.platform == "darwin" else ["soundcard"]
 
 
 def render_icon():
@@ -26,13 +37,41 @@ def render_icon():
     return path
 
 
+def networks():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--networks", type=Path, metavar="FOLDER")
+    if (folder := parser.parse_args().networks) is None:
+        download_networks(folder := Path(workpath, "networks"), list(RECOGNITION))
+    return [(folder.absolute() / FILE_NAMES[kind], f"sid_desktop/{BUNDLED_MODELS.name}") for kind in RECOGNITION]
+
+
+def write_licences(folder):
+    """Ours, those of every package that was collected, and the texts that some of them leave out."""
+    shutil.copytree(HERE / "licences", folder)
+    shutil.copy(ROOT / "LICENSE", folder)
+    homes = sysconfig.get_path("stdlib"), sys.base_prefix  # on POSIX, and on Windows
+    shutil.copy(next(file for home in homes for file in Path(home).glob("LICENSE.txt")), folder / "Python.txt")
+    imported = {entry[0].partition(".")[0] for entry in analysis.pure}
+    providers = packages_distributions()
+    for package in map(distribution, {name for module in imported for name in providers.get(module, [])}):
+        for file in package.files or []:
+            if re.search("licen[cs]e|copying|notice", file.name, re.IGNORECASE) and ".py" not in file.suffix:
+                copy = folder / "packages" / f"{package.name}-{package.version}" / "-".join(file.parts[1:])
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(file.locate(), copy)
+
+
 icon = render_icon()
 analysis = Analysis(
     [ROOT / "main.py", HERE / "sid_main.py"],
     pathex=[ROOT],
-    datas=[(ROOT / "resources", "sid_desktop/resources"), (ROOT / "LICENSE", "."), *copy_metadata("sid-desktop")],
-    excludes=["dask", "distributed", "matplotlib", "mypy", "pandas", "PIL", "pytest", "sklearn", "tkinter"],
+    datas=[(ROOT / "resources", "sid_desktop/resources"), *networks(), *copy_metadata("sid-desktop")]
+    + [file for package in LOOPBACK for file in collect_data_files(package, includes=["*.h"])],
+    hiddenimports=LOOPBACK,
+    excludes=["dask", "distributed", "matplotlib", "mypy", "pandas", "PIL", "pytest", "sklearn", "tkinter", "torch"],
 )
+shutil.rmtree(licences := Path(workpath, "licences"), ignore_errors=True)
+write_licences(licences)
 binaries = [entry for entry in analysis.binaries if not Path(entry[0]).name.startswith(SYSTEM_LIBRARIES)]
 modules = PYZ(analysis.pure)
 
@@ -55,6 +94,7 @@ folder = COLLECT(
     program("sid", "sid_main", console=True),
     binaries,
     analysis.datas,
+    Tree(str(licences), "licences"),
     name="sid-desktop",
 )
 

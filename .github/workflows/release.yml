@@ -18,25 +18,27 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest Linux at hand: a bundle runs only where glibc is at least as new.
-          - { os: ubuntu-22.04, name: linux, programs: dist/sid-desktop }
+          # A bundle runs only where glibc is at least as new as its builder's, so Linux builds on Debian 12.
+          - { os: ubuntu-latest, container: "python:3.11-bookworm", name: linux, programs: dist/sid-desktop }
           - { os: windows-latest, name: windows, programs: dist/sid-desktop }
           - { os: macos-latest, name: macos, programs: dist/sid-desktop.app/Contents/MacOS }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
+        if: ${{ !matrix.container }}
         with:
           python-version: "3.11"
       - name: Install
         run: |
           source scripts/system_packages.sh
           install_packages "${APP_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${VIRTUAL_MIC_PACKAGES[@]}"
-          python -m pip install -c constraints.txt -e ".[neural,bundle]"
+          python -m pip install -c constraints.txt -e ".[neural,words,bundle]"
       - name: Build
         run: pyinstaller --noconfirm packaging/sid-desktop.spec
       - name: Smoke-test
-        run: ${{ runner.os == 'Linux' && 'scripts/with_display' || '' }} python -m scripts.smoke_test ${{ matrix.programs }}
+        run: ${{ runner.os == 'Linux' && 'scripts/with_display' || '' }} python -m scripts.smoke_test --bundle ${{ matrix.programs }}
       - name: Pack
         run: |
           mkdir release

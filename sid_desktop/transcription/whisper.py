@@ -7,6 +7,9 @@ from faster_whisper import WhisperModel
 
 from sid_desktop.arrays import Floats
 
+# Whisper pads all sound to 3,000 frames. Half as many serve a live phrase as well, and cost far less.
+PHRASE_FRAMES, PADDED_PHRASE_FRAMES = 1000, 1500
+
 
 class Whisper(WhisperModel):
     """Remembers what it last encoded, so that detecting a passage's language costs next to nothing."""
@@ -14,6 +17,8 @@ class Whisper(WhisperModel):
     _last: tuple[Floats, Any] | None = None
 
     def encode(self, features: Floats) -> Any:
+        if not features[..., PHRASE_FRAMES:].any():
+            features = features[..., :PADDED_PHRASE_FRAMES]
         if self._last is None or not np.array_equal(self._last[0], features):
             self._last = features, super().encode(features)
         return self._last[1]
