@@ -39,7 +39,7 @@ def not_that_network(path: Path, what: str, cause: object) -> SidError:
 
 def import_failure(error: Exception, library: str, not_installed: str) -> SidError:
     """Tells a library that is absent from one that is there and cannot be loaded."""
-    if isinstance(error, ModuleNotFoundError):
+    if isinstance(error, ModuleNotFoundError) and error.name == library:
         return SidError(not_installed)
     cure = (
         " It needs Microsoft's Visual C++ Redistributable (MSVCP140.dll)." if sys.platform == "win32" else ""

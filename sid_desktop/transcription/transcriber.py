@@ -37,7 +37,7 @@ class Transcriber:
         try:
             from sid_desktop.transcription.whisper import Whisper
         except (ImportError, OSError) as error:
-            raise import_failure(error, "faster-whisper", NOT_INSTALLED) from error
+            raise import_failure(error, "faster_whisper", NOT_INSTALLED) from error
         if absent := [name for name in NEEDED_FILES if not (folder / name).is_file()]:
             raise SidError(f"{folder} is not a faster-whisper model: it has no {absent[0]}.")
         threads = min(max(cpu_count() // 2, 1), MOST_THREADS)  # the other cores are for the names

@@ -80,7 +80,7 @@ def test_a_runtime_that_is_right_only_at_whole_pools_is_refused(neural_model, mo
 
 @pytest.mark.parametrize(
     ("error", "cure"),
-    [(ModuleNotFoundError("onnxruntime"), "extra"), (ImportError("DLL load failed"), "MSVCP140")],
+    [(ModuleNotFoundError(name="onnxruntime"), "extra"), (ImportError("DLL load failed"), "MSVCP140")],
 )
 def test_an_absent_runtime_is_told_from_one_that_cannot_load(monkeypatch, error, cure):
     def fail(name, *arguments):
