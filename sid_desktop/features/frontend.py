@@ -19,6 +19,7 @@ class Frames:
     energies: Floats  # (T, filters), on the mel scale
     speech: Flags  # (T,)
     samples: Floats  # (T * HOP,)
+    log_odds: Floats  # (T,), of speech, before the VAD's hysteresis
     settings: MfccSettings = DEFAULT_SETTINGS
 
     def __len__(self) -> int:
@@ -26,7 +27,7 @@ class Frames:
 
     def __getitem__(self, chosen: slice | Flags | Indices) -> "Frames":
         samples = self.samples.reshape(-1, HOP)[chosen].ravel()
-        return Frames(self.energies[chosen], self.speech[chosen], samples, self.settings)
+        return Frames(self.energies[chosen], self.speech[chosen], samples, self.log_odds[chosen], self.settings)
 
     @property
     def cepstra(self) -> Floats:
@@ -49,6 +50,7 @@ class Frames:
             np.concatenate([part.energies for part in parts]),
             np.concatenate([part.speech for part in parts]),
             np.concatenate([part.samples for part in parts]),
+            np.concatenate([part.log_odds for part in parts]),
             parts[0].settings,
         )
 
@@ -65,13 +67,12 @@ class FrontEnd:
         samples = np.concatenate([self._pending, samples], dtype=np.float32)
         energies = mel_energies(samples, self._previous, self._settings)
         usual = self._settings == DEFAULT_SETTINGS  # the VAD knows no other filters
-        speech = self._vad.push(
-            energies if usual else mel_energies(samples, self._previous, DEFAULT_SETTINGS)
-        )
+        heard = energies if usual else mel_energies(samples, self._previous, DEFAULT_SETTINGS)
+        log_odds = self._vad.log_odds(heard)
         used, self._pending = samples[: len(energies) * HOP], samples[len(energies) * HOP :]
         if len(used):
             self._previous = float(used[-1])
-        return Frames(energies, speech, used, self._settings)
+        return Frames(energies, self._vad.decide(log_odds), used, log_odds, self._settings)
 
 
 def extract(samples: Floats, settings: MfccSettings = DEFAULT_SETTINGS) -> Frames:

@@ -56,7 +56,10 @@ class Vad:
 
     def push(self, energies: Floats) -> Flags:
         """Which of the next frames hold speech, from their mel energies (T, filters)."""
-        log_odds = np.append(np.inf if self._speaking else -np.inf, self.log_odds(energies))
+        return self.decide(self.log_odds(energies))
+
+    def decide(self, log_odds: Floats) -> Flags:
+        log_odds = np.append(np.inf if self._speaking else -np.inf, log_odds)
         decisive = (log_odds > ONSET) | (log_odds < OFFSET)
         speech = log_odds[np.maximum.accumulate(decisive * np.arange(len(decisive)))] > 0
         self._speaking = bool(speech[-1])
