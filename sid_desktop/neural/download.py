@@ -26,9 +26,13 @@ def download(files: Mapping[Path, Pin], what: str, progress: Progress = silent, 
     """
     wanted = {path: pin for path, pin in files.items() if not _holds(path, pin)}
     done, total, refusals = 0, sum(pin.size for pin in wanted.values()), list[str]()
+
+    def overall(received: float, _: float) -> None:
+        progress(done + received, total)
+
     for path, pin in wanted.items():
         try:
-            _fetch(path, pin, what, lambda received, _, before=done: progress(before + received, total))
+            _fetch(path, pin, what, overall)
         except _Refused as refusal:
             refusals.append(f"{refusal} for {pin.repository}")
             if whole:

@@ -79,7 +79,7 @@ class WordsForm(QWidget):
             "", lambda: _download(self, workspace, self.model.currentData(), self._show_state)
         )
         folder = button("Use a folder…", lambda: _choose_model(self, workspace, self._show_state))
-        fields = labelled({"Model": self.model, "Language": self.language})
+        fields = labelled({"Language": self.language, "Model": self.model})
         self.setLayout(
             column(Paragraph(PITCH), fields, self.about, row(self.download, folder, STRETCH, gap=6))
         )
