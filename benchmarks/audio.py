@@ -55,7 +55,7 @@ def faults():
 
     with VirtualMic() as microphone, closing(Microphone().chunks()) as chunks:
         os.environ.update(microphone.environment)
-        time_until("Opened until told of only zeros", lambda chunk: chunk.problem)
+        time_until("Opened until listening", lambda chunk: len(chunk.samples))
         microphone.unplug()
         time_until("Unplugged until told", lambda chunk: chunk.absent)
         microphone.plug()
