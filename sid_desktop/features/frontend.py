@@ -27,7 +27,9 @@ class Frames:
 
     def __getitem__(self, chosen: slice | Flags | Indices) -> "Frames":
         samples = self.samples.reshape(-1, HOP)[chosen].ravel()
-        return Frames(self.energies[chosen], self.speech[chosen], samples, self.log_odds[chosen], self.settings)
+        return Frames(
+            self.energies[chosen], self.speech[chosen], samples, self.log_odds[chosen], self.settings
+        )
 
     @property
     def cepstra(self) -> Floats:
