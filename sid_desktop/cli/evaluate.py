@@ -28,7 +28,10 @@ def evaluate(
     """Measure the default engine and both papers' methods on a corpus.
 
     FOLDER is TIMIT, or has one subfolder per speaker. Without --test, each speaker's last two files are held
-    out. Your library and settings are not used, so the neural stage is on only with --neural.
+    out. Your library and settings are not used, so the networks are on only with --neural.
+
+    Recordings with RTTM labels beside them (talk.wav and talk.rttm) are measured as timelines instead. Give
+    their folder as FOLDER, or as --test to enroll FOLDER's speakers first.
     """
     from sid_desktop import evaluation
     from sid_desktop.evaluation.report import REPORT_FILE, cell_text

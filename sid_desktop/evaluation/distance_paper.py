@@ -9,12 +9,12 @@ import numpy as np
 
 from sid_desktop.arrays import Floats, Indices
 from sid_desktop.evaluation.corpus import Subject
+from sid_desktop.evaluation.metrics import percent
 from sid_desktop.evaluation.protocol import (
     Trial,
     cpu_milliseconds,
     figure,
     map_batches,
-    percent,
     stages,
     train_speaker,
     train_ubm,

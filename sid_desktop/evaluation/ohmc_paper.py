@@ -10,13 +10,13 @@ import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.evaluation.corpus import Recording, Subject
+from sid_desktop.evaluation.metrics import percent
 from sid_desktop.evaluation.protocol import (
     SPEAKER_ITERATIONS,
     UBM_COMPONENTS,
     cpu_milliseconds,
     figure,
     map_batches,
-    percent,
     stages,
     train_speaker,
     train_ubm,

@@ -1,6 +1,5 @@
 """The product's default engine, end to end, with strangers among the tests."""
 
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,10 +7,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sid_desktop.engine import Recognizer
+from sid_desktop.engine.identifier import NAMED_FROM
 from sid_desktop.engine.result import Result
 from sid_desktop.evaluation.corpus import Subject
-from sid_desktop.evaluation.protocol import percent, stages
+from sid_desktop.evaluation.metrics import Answers, percent
+from sid_desktop.evaluation.protocol import default_recognizer, stages
 from sid_desktop.evaluation.report import Axis, Cell, Plot, Section, Series, Table
 from sid_desktop.progress import Progress
 from sid_desktop.settings import Settings
@@ -30,7 +30,6 @@ class Answer(NamedTuple):
     enrolled: bool
     first: str | None
     probability: float
-    named: bool
 
     @property
     def right(self) -> bool:
@@ -46,8 +45,7 @@ def open_set(
     names = {str(number): subject.name for number, subject in enumerate(subjects)}
     tests = [(key, r.path) for key, subject in zip(names, subjects, strict=True) for r in subject.test]
     sources = {key: [r.path for r in s.enroll] for key, s in zip(names, subjects, strict=True) if s.enroll}
-    with tempfile.TemporaryDirectory() as folder, Recognizer(Path(folder), neural=neural) as recognizer:
-        recognizer.settings = Settings()
+    with default_recognizer(neural) as recognizer:
         recognizer.enroll_many(sources, progress=enrolling)
         ids = {speaker.name: speaker.id for speaker in recognizer.library.speakers()}
         tested = np.random.default_rng(seed).permutation(sorted(ids.keys() & dict(tests).keys())).tolist()
@@ -61,13 +59,16 @@ def open_set(
                 [_answer(key, key in present, r) for (key, _), r in zip(tests, results, strict=True)]
             )
 
-    closed, mixed = [answer for answer in rounds[0] if answer.enrolled], rounds[1] + rounds[2]
-    curve = det_curve(mixed)
+    closed = [answer for answer in rounds[0] if answer.enrolled]
+    mixed = Answers.of(
+        (answer.enrolled, answer.right, answer.probability) for answer in rounds[1] + rounds[2]
+    )
+    curve = Series("Default search", *(tuple(rates.round(3).tolist()) for rates in mixed.det_curve()))
     axes = Axis.error_rate("Strangers named (%)"), Axis.error_rate("Enrolled people not named rightly (%)")
     section = Section(
         "The product's default",
-        NOTE.format(engine="with the neural stage" if neural else "with the built-in engine"),
-        (_rates(closed, mixed, curve, len(ids)), _confusions(closed, names)),
+        NOTE.format(engine="with the networks" if neural else "with the built-in engine"),
+        (_rates(closed, mixed, len(ids)), _confusions(closed, names)),
         (Plot("det", "DET curve, over thresholds on the first candidate's probability", *axes, (curve,)),),
     )
     return section, [f"The product could not enroll {names[key]}." for key in sources if key not in ids]
@@ -75,34 +76,21 @@ def open_set(
 
 def _answer(truth: str, enrolled: bool, result: Result) -> Answer:
     if not result.candidates:
-        return Answer(truth, enrolled, None, 0.0, False)
-    first = result.candidates[0]
-    return Answer(truth, enrolled, first.name, first.probability, result.speaker is not None)
+        return Answer(truth, enrolled, None, -np.inf)
+    return Answer(truth, enrolled, result.candidates[0].name, result.candidates[0].probability)
 
 
-def det_curve(answers: Sequence[Answer]) -> Series:
-    """The percentages of strangers named and of enrolled people missed, from naming nobody to everybody."""
-    friends = max(1, sum(answer.enrolled for answer in answers))
-    strangers = max(1, sum(not answer.enrolled for answer in answers))
-    hits = np.sort([a.probability for a in answers if a.right])
-    alarms = np.sort([a.probability for a in answers if a.first and not a.enrolled])
-    thresholds = np.unique([*hits, *alarms, np.inf])[::-1]
-    let_in = 100 * (len(alarms) - np.searchsorted(alarms, thresholds)) / strangers
-    missed = 100 - 100 * (len(hits) - np.searchsorted(hits, thresholds)) / friends
-    return Series("Default search", tuple(let_in.round(3).tolist()), tuple(missed.round(3).tolist()))
-
-
-def _rates(closed: list[Answer], mixed: list[Answer], curve: Series, size: int) -> Table:
-    friends, strangers = [a for a in mixed if a.enrolled], [a for a in mixed if not a.enrolled]
-    points = list(zip(curve.x, curve.y, strict=True))
-    best_named = 100 - min(missed for let_in, missed in points if let_in <= STRANGERS_ALLOWED)
+def _rates(closed: list[Answer], mixed: Answers, size: int) -> Table:
+    named, misnamed, strangers_named = mixed.rates(NAMED_FROM[Settings().sensitivity])
+    friends, tests = int(mixed.enrolled.sum()), len(mixed.enrolled)
+    best_named = mixed.named_at(STRANGERS_ALLOWED)
     rows: tuple[tuple[Cell, ...], ...] = (
         (f"Right speaker first of {size:,}", percent(a.right for a in closed), len(closed)),
-        ("Enrolled people named rightly", percent(a.named and a.right for a in friends), len(friends)),
-        ("Enrolled people misnamed", percent(a.named and not a.right for a in friends), len(friends)),
-        ("Strangers named", percent(a.named for a in strangers), len(strangers)),
-        (f"Named rightly at {STRANGERS_ALLOWED}% of strangers", round(best_named, 2), len(friends)),
-        ("Equal error rate", round(min(map(max, points)), 2), len(mixed)),
+        ("Enrolled people named rightly", named, friends),
+        ("Enrolled people misnamed", misnamed, friends),
+        ("Strangers named", strangers_named, tests - friends),
+        (f"Named rightly at {STRANGERS_ALLOWED}% of strangers", round(best_named, 2), friends),
+        ("Equal error rate", round(mixed.equal_error_rate(), 2), tests),
     )
     note = "The last two rows choose their thresholds on these same tests."
     return Table("open-set", "Open-set rates", ("Measure", "Rate (%)", "Tests"), rows, note)

@@ -2,18 +2,24 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, TypeVar
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from sid_desktop.arrays import Floats
+from sid_desktop.engine import Recognizer
 from sid_desktop.evaluation.corpus import Recording, Subject
 from sid_desktop.models.gmm import Gmm, fit_gmm
 from sid_desktop.parallel import parallel_map
 from sid_desktop.progress import Progress
+from sid_desktop.settings import Settings
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -75,9 +81,12 @@ def cpu_milliseconds(function: Callable[[Item], object], items: Sequence[Item]) 
     return 1000 * spent / calls
 
 
-def percent(flags: Iterable[object]) -> float | None:
-    outcomes = list(map(bool, flags))
-    return round(100 * sum(outcomes) / len(outcomes), 2) if outcomes else None
+@contextmanager
+def default_recognizer(neural: Path | Literal[False]) -> Iterator[Recognizer]:
+    """With an empty library that is thrown away, and without the user's settings."""
+    with TemporaryDirectory() as folder, Recognizer(Path(folder), neural=neural) as recognizer:
+        recognizer.settings = replace(Settings(), neural_model=recognizer.settings.neural_model)
+        yield recognizer
 
 
 def figure(value: float) -> float:

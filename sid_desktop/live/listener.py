@@ -197,7 +197,8 @@ class Listener:
     def _open(self, log: Log | None, started: datetime, origin: int) -> LiveMeeting:
         captions = Captions(wait=self._replaying)
         captions.use(self._transcriber)
-        return LiveMeeting(Tracker(self._identifier), captions, self._features.recent, log, started, origin)
+        tracker = Tracker(self._identifier, self._speakers)
+        return LiveMeeting(tracker, captions, self._features.recent, log, started, origin)
 
     def _describe(self, meeting: LiveMeeting, newest: FeatureBlock, result: Result = SILENCE) -> Snapshot:
         recorder, speaking = self._features.recorder, meeting.speaking

@@ -60,7 +60,7 @@ class LiveMeeting:
 
     @property
     def speaking(self) -> tuple[Turn, ...]:
-        return (self._tracker.current,) if self._tracker.current else ()
+        return self._tracker.speaking
 
     @property
     def log_problem(self) -> str | None:
@@ -73,7 +73,7 @@ class LiveMeeting:
 
     def voice_sample(self, stranger: int) -> Floats | None:
         """The best half minute of an unnamed voice."""
-        return None
+        return self._tracker.voice_sample(stranger)
 
     def follow(self, blocks: Sequence[FeatureBlock]) -> Result:
         """One decision for all the blocks, so that a late worker is current again at once."""
@@ -105,7 +105,8 @@ class LiveMeeting:
             self._tracker.finish()
             self.captions.finish()
             self._keep_news()
-            self.turns = tuple(assign_words(self.turns, self.captions.words))
+            self.timeline = self._tracker.timeline()
+            self.turns = tuple(assign_words(self.timeline.turns, self.captions.words))
         finally:
             self._write("finish", self.timeline)
             self._writer.shutdown()
@@ -114,7 +115,7 @@ class LiveMeeting:
         if not blocks:
             return SILENCE
         channels = zip(*(block.channels for block in blocks), strict=True)
-        return self._tracker.update([Frames.join(parts) for parts in channels][:1])
+        return self._tracker.update([Frames.join(parts) for parts in channels])
 
     def _keep_news(self) -> None:
         if finished := self._tracker.take_finished():

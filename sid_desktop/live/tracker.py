@@ -1,174 +1,147 @@
-"""Follows a conversation: gathers evidence through a turn, and starts afresh when the speaker changes."""
+"""Runs the pipeline as sound arrives: says who is speaking now, and hands over the turns that have ended."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from time import perf_counter
+from dataclasses import dataclass
 
-import numpy as np
-
-from sid_desktop.arrays import Floats, Indices
-from sid_desktop.embedding.speech import SHORTEST_SECONDS, Speech, split
-from sid_desktop.engine.calibration import probabilities
-from sid_desktop.engine.identifier import Evidence, Identifier, too_little
+from sid_desktop.arrays import Floats
+from sid_desktop.diarization.diarizer import Diarizer, sample_of
+from sid_desktop.diarization.names import Attribution
+from sid_desktop.diarization.online import OnlineVoices
+from sid_desktop.diarization.stretch import Stretch, worth
+from sid_desktop.diarization.timeline import Timeline
+from sid_desktop.diarization.turns import LONGEST_PAUSE_SECONDS, join
+from sid_desktop.engine.identifier import Evidence, Identifier
 from sid_desktop.engine.result import SILENCE, Result
 from sid_desktop.features import FRAME_RATE, Frames
-from sid_desktop.live.changes import Belief, ChangeDetector
-from sid_desktop.live.joining import LONGEST_PAUSE_SECONDS, joined, without_stray_sounds
-from sid_desktop.live.window import LENGTH, Window
+from sid_desktop.segmentation.stream import Segment
 from sid_desktop.store.turn import Turn
 
-SETTLED, SETTLED_STEP = 250, 50  # in frames: a stretch this long is weighed anew only so often
-LONGEST_TURN_SECONDS = 30  # then it is handed over, so that a crash loses little
-NEURAL_GROWTH = 1.3  # the network listens again when doubtful speech has grown by this factor
-BEYOND_DOUBT = 0.995
-# The doubt allowed, as a multiple of a single answer's. A turn gets many looks, so it must be surer to gain
-# a name. It may be less sure to keep it, so that the name does not flicker.
-DOUBT_TO_GAIN, DOUBT_TO_KEEP = 0.75, 1.5
+FEWEST_FRAMES = 25  # of an open segment that is worth a guess
+GROWTH = 1.4  # an open segment is embedded again when it has grown by this factor
+SAME_START_SECONDS = 0.2  # later windows move an open segment's start by less
+ACTIVE_SECONDS = 0.3  # someone whose speech ended longer ago is not shown beside another
+SHOWN_SECONDS = 1.3  # a name stays for this long into a pause
+SETTLED_SECONDS = 2.5  # after this long without speech, a turn goes to the log
+LONGEST_TURN_SECONDS = 30  # then it goes there too, so that a crash loses little
+# As multiples of the doubt that the sensitivity allows: at the default, a name appears from a probability
+# of 0.85, because a turn gets many looks, and stays down to 0.40, so that it does not flicker.
+DOUBT_TO_GAIN, DOUBT_TO_KEEP = 0.75, 3.0
 
 
-@dataclass
-class _Stretch:
-    """The speech since the last change."""
+@dataclass(frozen=True)
+class _Guess:
+    """An open segment, as it was last embedded."""
 
-    start: int
-    logged: int  # up to this position, it has gone into turns
-    beliefs: deque[Belief] = field(default_factory=lambda: deque(maxlen=40))
-    neural_correction: Floats | float = 0.0
-    neural_frames: int = 0
+    stretch: Stretch
+    evidence: Evidence
 
 
 class Tracker:
-    def __init__(self, identifier: Callable[[], Identifier]) -> None:
-        self._current_identifier = identifier
-        self._identifier: Identifier | None = None
-        self._window, self._speech_end = Window(), 0
-        self._changes = ChangeDetector(self._window)
-        self._stretch: _Stretch | None = None
-        self._result = SILENCE
-        self._open: Turn | None = None  # the last turn, until it is clear that it has ended
+    def __init__(self, identifier: Callable[[], Identifier], speakers: int | None = None) -> None:
+        self.speaking: tuple[Turn, ...] = ()  # the turns in progress, with the one to show first
+        self._identifier, self._speakers = identifier, speakers
+        self._diarizer = Diarizer(identifier(), live=True)
+        self._online = OnlineVoices(self._diarizer)
+        self._unlogged: list[Attribution] = []
+        self._guesses: list[_Guess] = []
+        self._open: list[Attribution] = []
         self._finished: list[Turn] = []
+        self._result, self._segmented = SILENCE, -1
 
-    @property
-    def current(self) -> Turn | None:
-        if self._stretch is None:
-            return None
-        turn = _turn(self._stretch.logged, self._speech_end, self._result)
-        if self._open and not turn.name:  # too early to say that it has ended
-            return replace(self._open, end=turn.end) if not self._open.name else self._open
-        return joined(self._open, turn) or turn
+    def update(self, sources: Sequence[Frames]) -> Result:
+        """Takes the next frames of each source, which are equally many, and says whom to show."""
+        if (identifier := self._identifier()) is not self._diarizer.identifier:
+            completed = self._diarizer.use(identifier)
+            self._online.regroup()
+            self._attribute(completed)
+            self._guesses, self._segmented = [], -1
+        self._add(self._diarizer.push(sources))
+        if (segmented := self._diarizer.streams[0].segmented) != self._segmented:
+            self._segmented = segmented
+            self._guess()
+            self._show(segmented / FRAME_RATE)
+        return self._result
+
+    def skip(self, seconds: float) -> None:
+        """Audio was lost, so what comes next may be anyone's."""
+        self._add(self._diarizer.interrupt(seconds))
+        self._finished += [run.turn() for run in join(self._unlogged)]
+        self._unlogged, self._guesses, self._open = [], [], []
+        self.speaking, self._result = (), SILENCE
+
+    def finish(self) -> None:
+        self.skip(0)
 
     def take_finished(self) -> list[Turn]:
         finished, self._finished = self._finished, []
         return finished
 
-    def update(self, parts: Sequence[Frames]) -> Result:
-        """One decision for the frames since the last call, or one a second if they are many."""
-        for step in split(Frames.join(parts), 1) if parts else ():
-            self._advance(step)
-        return self._result
+    def timeline(self) -> Timeline:
+        """The second pass, after `finish`."""
+        return self._diarizer.timeline(self._speakers)
 
-    def skip(self, seconds: float) -> None:
-        """Audio was lost, so what comes next may be anyone's."""
-        self.finish()
-        self._window.skip(round(seconds * FRAME_RATE))
+    def voice_sample(self, stranger: int) -> Floats | None:
+        """A stranger's best half minute so far. Any thread may ask."""
+        return next((sample_of(v)[0] for v in self._online.voices if v.stranger == stranger), None)
 
-    def finish(self) -> None:
-        if self._stretch:
-            self._log(self._stretch, self._speech_end, self._result)
-        self._hand_over()
-        self._stretch, self._result = None, SILENCE
+    def _add(self, completed: list[Stretch]) -> None:
+        if completed:
+            self._online.add(completed)
+            self._attribute(completed)
 
-    def _advance(self, frames: Frames) -> None:
-        before = self._window.end
-        self._window.extend(frames)
-        spoken = self._window.spoken()
-        if self._stretch and self._has_died_away(self._stretch, spoken):
-            self.finish()
-        if len(spoken := spoken[spoken >= before]):
-            self._stretch = self._stretch or _Stretch(int(spoken[0]), int(spoken[0]))
-            self._speech_end = int(spoken[-1]) + 1
-            self._listen(self._stretch)
-        elif self._stretch and (
-            self._window.end - self._speech_end > LONGEST_PAUSE_SECONDS * FRAME_RATE
-            or self._current_identifier() is not self._identifier  # the name shown may have been deleted
-        ):
-            self.finish()
+    def _attribute(self, completed: list[Stretch]) -> None:
+        """What is not logged yet profits from all that was learned since."""
+        stretches = [part.stretch for part in self._unlogged] + completed
+        self._unlogged = [self._online.attribute(stretch) for stretch in stretches]
 
-    def _has_died_away(self, stretch: _Stretch, spoken: Indices) -> bool:
-        """Whether only stray sounds have filled its pauses of late."""
-        last = without_stray_sounds(spoken).max(initial=stretch.start)
-        return bool(self._window.end - last > 2 * LONGEST_PAUSE_SECONDS * FRAME_RATE)
+    def _guess(self) -> None:
+        guesses = [
+            self._guess_for(segment, source)
+            for source, stream in enumerate(self._diarizer.streams)
+            for segment in stream.open_segments()
+            if len(segment.frames) >= FEWEST_FRAMES
+        ]
+        self._guesses = sorted(guesses, key=lambda guess: guess.stretch.start)
+        posteriors = self._online.follow([guess.stretch for guess in self._guesses])
+        self._open = list(map(self._attribute_guess, self._guesses, posteriors))
 
-    def _listen(self, stretch: _Stretch) -> None:
-        now = self._window.end
-        if (identifier := self._current_identifier()) is not self._identifier:
-            self._identifier = identifier
-            stretch = _Stretch(stretch.start, stretch.logged)  # the rows now stand for other people
-        if change := self._changes.find(identifier, stretch.start, stretch.beliefs):
-            spoken = self._window.spoken()
-            self._log(stretch, int(spoken[spoken < change.start][-1]) + 1, change.before.result)
-            if not change.before.result.speaker:
-                self._hand_over()  # two unknown people must not share a turn, which someone may enroll from
-            stretch = _Stretch(change.start, change.start)
-        self._stretch = stretch
-        if (
-            not stretch.beliefs
-            or now - stretch.start < SETTLED
-            or now - stretch.beliefs[-1].position >= SETTLED_STEP
-        ):
-            self._decide(identifier, stretch)
-        if now - stretch.logged > LENGTH:  # speech is logged while it is still part of the evidence
-            self._log(stretch, now - LENGTH // 2, self._result)
-        is_clear = self._result.speaker or now - stretch.start >= SETTLED
-        if is_clear and not joined(self._open, _turn(stretch.logged, now, self._result)):
-            self._hand_over()
+    def _guess_for(self, segment: Segment, source: int) -> _Guess:
+        for guess in self._guesses:
+            known = guess.stretch
+            if (
+                (known.source, known.track) == (source, segment.track)
+                and abs(known.start - segment.start / FRAME_RATE) < SAME_START_SECONDS
+                and worth(segment) < GROWTH * known.seconds
+            ):
+                known.end = segment.end / FRAME_RATE
+                return guess
+        stretch = Stretch.of(segment, source, self._diarizer.identifier.embedder)
+        return _Guess(stretch, self._diarizer.namer.check(stretch))
 
-    def _decide(self, identifier: Identifier, stretch: _Stretch) -> None:
-        started = perf_counter()
-        if (frames := self._window.between(stretch.start)).speech_seconds < SHORTEST_SECONDS:
-            self._result = too_little(frames)
-            return
-        speech = Speech.of(frames)
-        evidence = identifier.score(speech, neural=False, preparation=perf_counter() - started)
-        if identifier.has_network:
-            evidence = _with_network(identifier, speech, evidence, stretch, self._window.end - stretch.start)
-        named = self._result.speaker_id
-        self._result = identifier.decide(evidence, DOUBT_TO_KEEP)
-        if self._result.speaker_id not in (None, named):
-            self._result = identifier.decide(evidence, DOUBT_TO_GAIN)
-        stretch.beliefs.append(Belief(self._window.end, evidence.llrs, self._result))
+    def _attribute_guess(self, guess: _Guess, posteriors: Floats) -> Attribution:
+        voices, decide = self._online.voices, self._diarizer.identifier.decide
+        evidence = self._diarizer.namer.believe(guess.stretch, voices, posteriors, guess.evidence)
+        result = decide(evidence, DOUBT_TO_KEEP)
+        if result.speaker_id not in (None, *(turn.speaker_id for turn in self.speaking)):
+            result = decide(evidence, DOUBT_TO_GAIN)
+        confidence = result.candidates[0].probability if result.speaker else posteriors.max()
+        return Attribution(guess.stretch, result, [*voices, None][posteriors.argmax()], confidence)
 
-    def _log(self, stretch: _Stretch, end: int, result: Result) -> None:
-        if result.speech_seconds < SHORTEST_SECONDS or end <= stretch.logged:
-            return
-        turn, stretch.logged = _turn(stretch.logged, end, result), end
-        if not (longer := joined(self._open, turn)):
-            self._hand_over()
-        self._open = longer or turn
-        if self._open.end - self._open.start > LONGEST_TURN_SECONDS:
-            self._hand_over()
+    def _show(self, now: float) -> None:
+        self._log(now)
+        recent = [run for run in join(self._unlogged + self._open) if run.end > now - SHOWN_SECONDS]
+        last = max((run.end for run in recent), default=now)
+        active = [run for run in recent if run.end > last - ACTIVE_SECONDS]
+        active.sort(key=lambda run: (not run.parts[-1].result.speaker, -run.start))
+        self.speaking = tuple(run.turn() for run in active)
+        self._result = active[0].parts[-1].result if active else SILENCE
 
-    def _hand_over(self) -> None:
-        if self._open:
-            self._finished.append(self._open)
-            self._open = None
-
-
-def _turn(start: int, end: int, result: Result) -> Turn:
-    return Turn(start / FRAME_RATE, end / FRAME_RATE, result.speaker_id, result.speaker)
-
-
-def _with_network(
-    identifier: Identifier, speech: Speech, evidence: Evidence, stretch: _Stretch, frames: int
-) -> Evidence:
-    """The network runs on a new stretch and in doubt. In between, its last correction stands."""
-    corrected = evidence.llrs + stretch.neural_correction
-    shares, stranger = probabilities(corrected)
-    doubtful = max(shares.max(initial=0), stranger) < BEYOND_DOUBT
-    due = frames >= min(NEURAL_GROWTH * stretch.neural_frames, stretch.neural_frames + LENGTH / 2)
-    if not stretch.neural_frames or (doubtful and due):
-        fused = identifier.score(speech, preparation=evidence.timings.features)
-        stretch.neural_correction, stretch.neural_frames = fused.llrs - evidence.llrs, frames
-        return fused
-    return evidence._replace(llrs=corrected, rescored=np.union1d(evidence.rescored, corrected.argmax()))
+    def _log(self, now: float) -> None:
+        """A turn is over when no open segment could still continue it."""
+        horizon = min(
+            [now - SETTLED_SECONDS, *(part.stretch.start - LONGEST_PAUSE_SECONDS for part in self._open)]
+        )
+        for run in join(self._unlogged):
+            if run.end < horizon or run.end - run.start > LONGEST_TURN_SECONDS:
+                self._finished.append(run.turn())
+                self._unlogged = [part for part in self._unlogged if part not in run.parts]

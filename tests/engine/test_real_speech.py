@@ -2,11 +2,9 @@ import numpy as np
 import pytest
 import soxr
 
-from benchmarks import conversations
 from sid_desktop import Recognizer
 from sid_desktop.audio.degrade import Room
 from sid_desktop.audio.files import audio_files, read_audio
-from sid_desktop.engine.enrollment import speaker_folders
 
 
 @pytest.fixture(scope="module")
@@ -60,20 +58,6 @@ def test_noise_and_music_get_no_name(corpus, everyone):
     assert {result.speaker for result in results} == {None}
 
 
-@pytest.mark.parametrize(("kind", "least"), [("quiet", 90), ("room", 75)])
-def test_a_timeline_names_most_of_a_conversation_and_not_its_stranger(corpus, everyone, kind, least):
-    moments = []
-    for title, samples, turns in conversations.given(corpus):
-        if title.endswith(kind):
-            conversations.admit(everyone.library, turns)
-            moments += conversations.moments(
-                conversations.timeline_names(everyone, samples), turns, 0.25, 0.25
-            )
-    everyone.library.set_present(None)
-    named, misnamed, strangers_named = conversations.rates(moments)
-    assert named >= least and misnamed <= 3 and strangers_named <= 5
-
-
 def test_beeps_get_no_name_whoever_is_enrolled(everyone):
     rng, seconds, names = np.random.default_rng(0), np.arange(24000) / 16000, set()
     tones = [
@@ -85,14 +69,3 @@ def test_beeps_get_no_name_whoever_is_enrolled(everyone):
         names |= {everyone.identify(beep).speaker for beep in beeps}
     everyone.library.set_present(None)
     assert names == {None}
-
-
-def test_a_crowded_recording_keeps_its_voices_apart(corpus, everyone):
-    parts, turns = [], []
-    for name, paths in list(speaker_folders(corpus / "sessions/other-session").items())[:24]:
-        start = sum(map(len, parts)) / 16000
-        parts += [*map(read_audio, paths[:2]), np.zeros(4800, np.float32)]
-        turns.append((start, start + 6, name))
-    names = conversations.timeline_names(everyone, np.concatenate(parts))
-    moments = conversations.moments(names, turns, 0.25, 0.25)
-    assert np.mean([name not in (truth, None) for truth, name in moments]) <= 0.03

@@ -5,8 +5,8 @@ import pytest
 
 from sid_desktop.evaluation.corpus import Subject
 from sid_desktop.evaluation.distance_paper import accuracy_curve
+from sid_desktop.evaluation.metrics import Answers
 from sid_desktop.evaluation.ohmc_paper import choose_groups
-from sid_desktop.evaluation.open_set import Answer, det_curve
 from sid_desktop.evaluation.protocol import trials_of
 from sid_desktop.evaluation.report import Axis
 
@@ -25,13 +25,11 @@ def test_the_accuracy_curve_equals_rescoring_each_shortlist():
 
 
 def test_the_det_curve_counts_a_wrong_or_missing_name_as_a_miss():
-    friends = [("a", 0.9), ("a", 0.4), ("b", 0.8), (None, 0.0)]
-    strangers = [("a", 0.6), (None, 0.0)]
-    curve = det_curve(
-        [Answer("a", True, *best, False) for best in friends]
-        + [Answer("x", False, *best, False) for best in strangers]
-    )
-    assert list(zip(curve.x, curve.y, strict=True)) == [(0, 100), (0, 75), (50, 75), (50, 50)]
+    friends = [(True, True, 0.9), (True, True, 0.4), (True, False, 0.8), (True, False, -np.inf)]
+    answers = Answers.of([*friends, (False, False, 0.6), (False, False, -np.inf)])
+    assert list(zip(*answers.det_curve(), strict=True)) == [(0, 100), (0, 75), (50, 75), (50, 50)]
+    assert (answers.named_at(1), answers.named_at(50), answers.equal_error_rate()) == (25, 50, 50)
+    assert answers.rates(0.5) == (25, 25, 50)
 
 
 def test_groups_are_of_80_women_80_men_and_both():

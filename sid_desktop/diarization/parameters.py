@@ -1,0 +1,45 @@
+"""The pipeline's parameters. scripts/fit_diarization.py fits one set for each segmenter and embedder."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+
+from sid_desktop.neural.networks import Networks
+from sid_desktop.paths import RESOURCES
+
+FITTED = RESOURCES / "diarization.json"
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """The defaults are where the fit starts."""
+
+    # Segments
+    speech_weights: tuple[float, ...] = ()  # of `segmentation.speech.speech_features`
+    # Scores
+    half_reliable_seconds: float = 1.0  # an embedding of this much speech is half voice and half noise
+    voice_weights: tuple[float, ...] = ()  # of `scoring.voice_features`
+    link_weights: tuple[float, ...] = ()  # of `scoring.link_features`
+    # Voices
+    merge_bias: float = -2.0  # the prior log odds that two clusters are one voice
+    size_weight: float = 0.5  # how much those odds grow with the logarithm of the larger one's length
+    link_share: float = 1.0  # how much the segmenter's opinion counts in a merge
+    share_weight: float = 0.5  # how much likelier a stretch is to belong to someone who talks much
+    newcomer_bias: float = -3.0  # the prior log odds that a stretch belongs to none of the voices
+    least_voice_seconds: float = 2.0  # a stranger who says less gets no number
+    # Names
+    impurity: float = 0.02  # the share of a voice's stretches that are someone else's
+    own_weight: float = 0.5  # of a stretch's own evidence for a name, part of which its voice has counted
+
+
+def key_of(networks: Networks) -> str:
+    segmenter, embedder = (
+        "network" if used else "built-in" for used in (networks.segmentation, networks.speaker)
+    )
+    return f"{segmenter} segmenter, {embedder} embedder"
+
+
+@cache
+def fitted(key: str) -> Parameters:
+    values = json.loads(FITTED.read_text())[key]
+    return Parameters(**{k: tuple(v) if isinstance(v, list) else v for k, v in values.items()})

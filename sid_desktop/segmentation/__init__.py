@@ -1,0 +1,1 @@
+"""Who is active when, among the few voices of the last seconds."""
