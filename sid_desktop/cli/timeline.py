@@ -25,6 +25,15 @@ _JOINABLE = (None, "rttm", "json", "summary", "text", "markdown")  # several can
 @click.argument(
     "files", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path), metavar="FILE..."
 )
+@click.option("--speakers", type=click.IntRange(1), metavar="N", help="How many people speak, if you know.")
+@click.option(
+    "--track",
+    "tracks",
+    type=click.IntRange(1),
+    multiple=True,
+    metavar="N",
+    help="Hear only this track. Repeat it for more.",
+)
 @click.option("--save", is_flag=True, help="Keep each recording's turns in the library, as a meeting.")
 @words_options
 @click.option(
@@ -42,6 +51,8 @@ _JOINABLE = (None, "rttm", "json", "summary", "text", "markdown")  # several can
 def timeline(
     invocation: Invocation,
     files: tuple[Path, ...],
+    speakers: int | None,
+    tracks: tuple[int, ...],
     save: bool,
     words: bool,
     language: str | None,
@@ -69,7 +80,7 @@ def timeline(
     check_format(format, output)
     recognizer = invocation.identifying(choices)
     transcriber = invocation.transcriber(recognizer, language) if words else None
-    analysis, archive = Analysis(words=words, language=language), Archive(recognizer.library)
+    analysis, archive = Analysis(speakers, tracks or None, words, language), Archive(recognizer.library)
 
     def examine(path: Path, progress: Progress) -> tuple[Document, Sequence[str]]:
         if not save:

@@ -2,13 +2,15 @@ import json
 import shutil
 from pathlib import Path
 
+import av
 import pytest
 
 from sid_desktop.meetings.archive import Archive
 from sid_desktop.paths import default_library
 from sid_desktop.store.library import Library
 from sid_desktop.store.turn import Turn
-from tests.cli.running import ENROLL, OTHER, names, records, refusal, sid
+from tests.cli.running import DEMO, ENROLL, OTHER, names, records, refusal, sid
+from tests.demo_voices import other
 from tests.meetings.logs import logged, said
 
 
@@ -81,6 +83,19 @@ def test_a_folder_gives_a_file_for_each_recording_and_a_bad_one_stops_no_other(e
     printed = sid("timeline", "in", "--format", "json", status=1).stdout
     assert [json.loads(line)["title"] for line in printed.splitlines()] == ["call", "Call"]
     assert not records("meetings")
+
+
+def test_the_number_of_speakers_and_the_choice_of_tracks_are_heeded(enrolled):
+    with av.open("two.mka", "w") as file:
+        streams = {name: file.add_stream("pcm_f32le", 16000, layout="mono") for name in ("John", "Linda")}
+        for name, stream in streams.items():
+            frame = av.AudioFrame.from_ndarray(other(name)[None, :80000], "flt", "mono")
+            frame.sample_rate, frame.pts = 16000, 0
+            file.mux([*stream.encode(frame), *stream.encode(None)])
+    assert labels("timeline", "two.mka", "--track", 1) == {"John"}
+    assert labels("timeline", "two.mka", "--track", 2, "--save") == {"Linda"}
+    assert labels("timeline", "two.mka", "--save") == {"Linda"}
+    assert len(labels("timeline", DEMO / "conversation.opus", "--speakers", 1) - {"unknown"}) == 1
 
 
 def test_no_command_writes_over_its_recording(enrolled):
