@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
-from sid_desktop.audio.blocks import in_pieces, join, limited, side_by_side  # noqa: F401
+from sid_desktop.audio.blocks import join, limited, side_by_side
 from sid_desktop.audio.tracks import Track, mix_tracks
 from sid_desktop.errors import SidError
 from sid_desktop.progress import Progress, silent

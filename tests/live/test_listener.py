@@ -379,3 +379,16 @@ def test_real_portaudio_leaks_nothing_and_hears_a_name(recognizer, speech, virtu
         files_now, _ = listen(lambda s: s.state is State.LISTENING)
     assert files_now <= files
     wait_for(lambda: psutil.Process().num_threads() <= threads + 1)  # some may still be exiting
+
+
+def test_a_real_call_gives_each_side_its_turn_and_the_echo_none(recognizer, speech, virtual_mic):
+    virtual_mic.add_loudspeaker("call", echo=True)
+    with Listener(recognizer.identifier, sources.choose_source("both")) as listener:
+        until(listener, lambda s: s.state is State.LISTENING and not s.problem)
+        virtual_mic.play(speech["John"][: 5 * RATE], "call").wait()
+        until(listener, lambda s: not s.speaking)
+        virtual_mic.play(speech["Linda"][: 4 * RATE]).wait()
+        until(listener, lambda s: not s.speaking)
+    turns = listener.snapshot().turns
+    assert [turn.name for turn in turns] == ["John", "Linda"]
+    assert [turn.end - turn.start for turn in turns] == pytest.approx([5, 4], abs=0.8)
