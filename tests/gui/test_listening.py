@@ -29,10 +29,10 @@ def test_a_meeting_needs_nobody_enrolled_and_opens_for_review(newcomer, fake_aud
     window = newcomer.window
     newcomer.click("Start listening")
     fake_audio.keep_playing(other_speech("Cori"))
-    newcomer.sees_a_stranger()
+    newcomer.sees_speaking("Guest 1")
     newcomer.stop_listening()
     newcomer.wait(lambda: window.page is window.meetings)
-    assert {turn.name for turn in window.meetings.review.meeting.turns} == {None}
+    assert {turn.label for turn in window.meetings.review.meeting.turns} == {"unknown-1"}
 
 
 def test_the_microphone_is_open_only_when_asked_and_the_window_says_so(user, fake_audio):
@@ -50,14 +50,14 @@ def test_each_speaker_is_shown_and_announced_once(user, fake_audio, monkeypatch)
     monkeypatch.setattr(now_speaking, "announce", lambda source, text: announced.append(text))
     user.menu("Compact view")
     user.click("Start listening")
-    for voice, shown in (("Linda", "Linda"), ("John", "John"), ("Cori", "Unknown")):
+    for voice, shown in (("Linda", "Linda"), ("John", "John"), ("Cori", "Guest 1")):
         fake_audio.keep_playing(other_speech(voice))
         user.sees_speaking(shown)
         bars = user.window.listen.now.chart.bars
         assert {bar.label for bar in bars} == {"Linda", "John", "Unknown"}
         assert user.window.compact.isVisible() and user.window.compact.plate.name.text() == shown
     assert [name for name in announced if name in ("Linda", "John")] == ["Linda", "John"]
-    assert announced[-1] == "Unknown"
+    assert announced[-1] == "Guest 1"
 
 
 def test_closing_the_window_asks_first_and_keeps_the_log(user, fake_audio, launch):

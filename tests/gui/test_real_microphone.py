@@ -34,7 +34,7 @@ def test_two_enrolled_voices_are_named_and_a_stranger_is_not(virtual_mic, launch
     user.window.listen.now.headlined.connect(lambda line: shown.append(line.title))
     user.click("Start listening")
     user.sees_speaking("Listening…")
-    for voice, expected in (("Linda", "Linda"), ("John", "John"), ("Cori", "Unknown")):
+    for voice, expected in (("Linda", "Linda"), ("John", "John"), ("Cori", "Guest 1")):
         shown.clear()
         player = virtual_mic.play(other_speech(voice)[: 8 * RATE])
         user.wait(lambda player=player: player.poll() is not None)

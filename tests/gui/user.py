@@ -5,7 +5,6 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit, QMenu
 
 from sid_desktop.audio.files import read_audio
-from sid_desktop.engine.result import Verdict
 from sid_desktop.live.demo import DEMO
 
 PATIENCE_MS = 60_000
@@ -78,9 +77,6 @@ class User:
 
     def sees_speaking(self, name):
         self.wait(lambda: self.window.listen.now.plate.name.text() == name)
-
-    def sees_a_stranger(self):
-        self.wait(lambda: self.window.listen.now.line.verdict is Verdict.UNKNOWN)
 
     def reads(self, words):
         self.wait(lambda: any(words in text for text in self.window.notices.texts))
