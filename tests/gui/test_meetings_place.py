@@ -7,13 +7,17 @@ from datetime import datetime
 from functools import partial
 from types import SimpleNamespace
 
+import av
+import numpy as np
 import pypdf
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
+from sid_desktop.audio import RATE
 from sid_desktop.gui.review import place
 from sid_desktop.gui.review.naming import NameForm
+from sid_desktop.gui.review.options import OptionsForm
 from sid_desktop.gui.review.sightings import SightingsForm
 from sid_desktop.gui.widgets.dialogs import Form
 from sid_desktop.live.demo import CONVERSATION, DEMO
@@ -120,6 +124,37 @@ def test_the_queue_skips_takes_more_and_cancels_while_another_meeting_is_open(us
     user.click("Cancel all")
     user.wait(lambda: not user.window.meetings.busy)
     assert begun == ["Cori", "John"] and review.page.isVisible() and not queue.isVisible()
+
+
+def test_the_number_of_people_can_be_given(newcomer):
+    """Three people speak, so only the option can make them two."""
+    newcomer.menu("Meetings")
+    newcomer.menu("Open with options…")
+    newcomer.choose(CONVERSATION)
+    form = newcomer.dialog(OptionsForm)
+    assert not form.tracks
+    form.speakers.setValue(2)
+    newcomer.click("Label it")
+    assert set(Reviewer(newcomer).lanes()) - {"Unknown"} == {"Guest 1", "Guest 2"}
+
+
+def test_a_track_can_be_left_out_and_taken_back(user, tmp_path):
+    path = tmp_path / "call.mka"
+    with av.open(path, "w") as file:
+        streams = [file.add_stream("flac", RATE, layout="mono") for _ in range(2)]
+        quiet = np.zeros(8 * RATE, np.float32)
+        john, linda = (other_speech(voice)[: len(quiet)] for voice in ("John", "Linda"))
+        for stream, parts in zip(streams, ([john, quiet], [quiet, linda]), strict=True):
+            frame = av.AudioFrame.from_ndarray(np.concatenate(parts)[None], "flt", "mono")
+            frame.rate, frame.pts = RATE, 0
+            file.mux([*stream.encode(frame), *stream.encode()])
+    drop(user, path)
+    review = Reviewer(user)
+    for heard in ({"Linda"}, {"John", "Linda"}):
+        pick(review.page.more.menu(), "Label again")
+        user.dialog(OptionsForm).tracks[1].click()
+        user.click("Label it")
+        user.wait(lambda heard=heard: set(review.lanes()) == heard and not user.window.meetings.busy)
 
 
 def test_a_transcript_is_written_in_the_background_and_can_be_erased(user, with_guest, monkeypatch):
@@ -232,6 +267,15 @@ def test_a_live_turn_teaches_without_stopping_the_meeting(user, fake_audio):
     user.wait(lambda: "Cori" in [turn.name for turn in log.turns])
     fake_audio.keep_playing(other_speech("Cori"))
     user.sees_speaking("Cori")
+
+
+def test_a_guest_is_learned_after_listening_though_no_sound_was_saved(user, fake_audio):
+    hear_a_stranger(user, fake_audio)
+    user.stop_listening()
+    assert not Reviewer(user).meeting.sound.files
+    name_the_guest(user, "Cori").consent.click()
+    user.click("Save the name and voice")
+    user.wait(lambda: "Cori" in enrolled(user))
 
 
 @pytest.fixture

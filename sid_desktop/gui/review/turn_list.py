@@ -43,7 +43,6 @@ class TurnList(Table[Turn]):
         self.setMouseTracking(True)
         self.setEditTriggers(Table.EditTrigger.NoEditTriggers)
         self.setVerticalScrollMode(Table.ScrollMode.ScrollPerPixel)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or the words would rewrap
         self.verticalScrollBar().setSingleStep(self.painter.heading)
         self.verticalScrollBar().valueChanged.connect(self._fit_rows)
         self.setMinimumHeight(3 * self.painter.heading)
