@@ -70,7 +70,7 @@ def endure(window, conversation, hours):
         )
         memory = resident_mb()
         print(
-            f"{(period[-1] + 1) * CHUNK_SECONDS / 3600:8.2f}{len(window.listen.log.turns):8}{memory:11.1f}"
+            f"{(period[-1] + 1) * CHUNK_SECONDS / 3600:8.2f}{len(listening.snapshot.turns):8}{memory:11.1f}"
             f"{answer[0]:17.1f}{answer[1]:8.1f}{shown[0]:17.1f}{shown[1]:8.1f}",
             flush=True,
         )
@@ -81,7 +81,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--hours", type=float, default=8)
-    parser.add_argument("--neural", type=Path, default=False, metavar="MODEL.onnx")
+    parser.add_argument("--neural", type=Path, default=False, metavar="FOLDER")
     options = parser.parse_args()
     with running_app(real_library(options.corpus), options.neural) as window:
         began = time.monotonic()

@@ -21,7 +21,7 @@ _APART_DB = 10  # a channel that leads all others by this much has the sound to 
 _LEAST_OWN_FRAMES = _FRAME_RATE // 2
 _REACH_FRAMES = 15  # either way: sound reaches another channel late, and rings on there
 _WINDOW_FRAMES = 2 * _FRAME_RATE
-_SAME_SOUND, _SIMILAR_SOUND = 0.85, 0.6  # correlations of two channels' levels over a window
+_SAME_SOUND, _SIMILAR_SOUND, _UNRELATED_SOUND = 0.85, 0.6, 0.35  # correlations of levels over a window
 _BLUR_FRAMES = 7  # forgives a track that lags
 _MOST_SHARED = 0.05  # of the windows with sound
 _BLEED_MARGIN_DB = 6
@@ -53,21 +53,23 @@ def find_separation(blocks: Iterable[Floats]) -> Separation | None:
     relative = np.stack([_below_peak(row) for row in levels])
     reach = _spread(relative)
 
-    def alone(channel: int) -> Flags:
-        others = reach[[other for other in kept if other != channel]].max(axis=0, initial=-np.inf)
-        return relative[channel] > others + _APART_DB
+    def others(channel: int) -> list[int]:
+        return [other for other in kept if other != channel]
 
-    # The busiest goes first, so that a mix gives way to its parts.
+    def alone(channel: int) -> Flags:
+        return relative[channel] > reach[others(channel)].max(axis=0, initial=-np.inf) + _APART_DB
+
+    # The busiest goes first, so that a mix gives way to its parts. In doubt, mixing loses nobody.
     kept = list(range(len(levels)))
     for channel in np.argsort(-np.isfinite(relative).sum(axis=1), kind="stable").tolist():
         if np.count_nonzero(alone(channel)) < _LEAST_OWN_FRAMES:
-            kept.remove(channel)
-    if (
-        len(kept) < 2
-        or any(_share_a_voice(levels[[*two]], relative[[*two]]) for two in combinations(kept, 2))
-        or not all(
-            _repeats(levels[i], relative[i], levels[kept]) for i in range(len(levels)) if i not in kept
-        )
+            likeness = _likeness_to(levels[channel], relative[channel], levels[others(channel)])
+            if likeness > _SIMILAR_SOUND:
+                kept.remove(channel)
+            elif likeness > _UNRELATED_SOUND:
+                return None
+    if len(kept) < 2 or any(
+        _share_a_voice(levels[[*two]], relative[[*two]]) for two in combinations(kept, 2)
     ):
         return None
     bleed = np.stack([_bleed(levels[kept], levels[source], alone(source)) for source in kept], axis=1)
@@ -88,6 +90,8 @@ def _spread(levels: Floats) -> Floats:
 
 def _bleed(levels: Floats, source: Floats, alone: Flags) -> Floats:
     """Measured on the source's louder half, where its bleed stands clear of the others' own noise."""
+    if not alone.any():
+        return np.full(len(levels), -np.inf, np.float32)
     loud = alone & (source >= np.median(source[alone]))
     return np.percentile((levels - _spread(source))[:, loud], 90, axis=1)
 
@@ -100,12 +104,13 @@ def _share_a_voice(levels: Floats, relative: Floats) -> bool:
     return bool(shared.sum() > _MOST_SHARED * np.isfinite(np.maximum(first, second)).sum())
 
 
-def _repeats(levels: Floats, relative: Floats, others: Floats) -> bool:
-    """Whether a channel holds only the others' sound. One never heard alone may still have its own."""
-    sources = maximum_filter1d(np.vstack([others, others.max(axis=0)]), _BLUR_FRAMES)
-    likeness = _likeness(maximum_filter1d(levels, _BLUR_FRAMES), sources).max(axis=0)
+def _likeness_to(levels: Floats, relative: Floats, others: Floats) -> float:
+    """How far a channel's loud sounds are the others' too. One without any has nothing of its own."""
     loud = _windows(relative).max(axis=-1) > -_APART_DB
-    return not loud.any() or bool(np.median(likeness[loud]) > _SIMILAR_SOUND)
+    if not (loud.any() and len(others)):
+        return 1
+    sources = maximum_filter1d(np.vstack([others, others.max(axis=0)]), _BLUR_FRAMES)
+    return float(np.median(_likeness(maximum_filter1d(levels, _BLUR_FRAMES), sources).max(axis=0)[loud]))
 
 
 def _likeness(first: Floats, second: Floats) -> Floats:

@@ -176,7 +176,6 @@ TOGETHER = {
     "dual mono": lambda a, b: [[a + b, a + b]],
     "panned": lambda a, b: [[a + b / 2, a / 2 + b]],
     "a pair in a room": lambda a, b: [[in_a_room(a, i) + in_a_room(b, i + 2) + hiss(i) for i in range(2)]],
-    "one who is never heard alone": lambda a, b: [a, b, speaking("Cori", (0, 4))],
     "one dead channel": lambda a, b: [[hiss(0), a + b]],
     "a third voice in the middle": lambda a, b: [
         [voice * (np.arange(len(a)) < 8 * RATE) + speaking("Cori", (8, 12)) for voice in (a, b)]
@@ -189,3 +188,15 @@ TOGETHER = {
 def test_channels_that_share_their_people_are_mixed(layout, save, john, linda):
     path = save("mka", *TOGETHER[layout](john, linda), flags="-c:a flac")
     assert np.array_equal(join(read_channels(path)), [read_audio(path)])
+
+
+def test_two_who_talk_at_once_throughout_come_apart(save):
+    voices = [speaking(name, (0, SECONDS)) for name in ("John", "Linda")]
+    rows = join(read_channels(save("mka", *voices, flags="-c:a flac")))
+    assert min(gain(row, voice) for row, voice in zip(rows, voices, strict=True)) > 0.95
+
+
+def test_a_few_words_that_are_never_heard_alone_are_not_lost(save, john, linda):
+    aside = speaking("Cori", (0, 4))
+    rows = join(read_channels(save("mka", john, linda, aside, flags="-c:a flac")))
+    assert gain(rows.sum(axis=0), aside) == pytest.approx(1, abs=0.1)
