@@ -112,11 +112,9 @@ def test_the_right_click_menu_acts_on_all_that_is_selected(review):
 
 
 def test_a_key_goes_round_the_doubtful_turns_until_they_are_confirmed(review, user):
-    visited = []
-    for _ in range(3):
+    for start in (18, 42, 18):
         review.press("N")
-        visited += user.wait(lambda: selected(review) != visited[-1:] and selected(review))
-    assert visited == [18, 42, 18]
+        user.wait(lambda start=start: selected(review) == [start])
     review.press("Y")
     user.wait(lambda: review.page.check.text() == "1 to check")
 

@@ -1,1 +1,1 @@
-"""The log of a conversation: its turns, talk time, export and corrections."""
+"""The turns of the meeting that is going on, for the Listen page."""
