@@ -90,6 +90,12 @@ def test_two_people_at_once_both_show(user):
     assert (plate.name.text(), plate.detail.text()) == ("Guest 2", "and John")
 
 
+def test_the_strip_shows_turns_that_the_log_does_not_have_yet(user):
+    turns = Turn(0, 2, stranger=1), Turn(2, 3, stranger=2)
+    page = show(user, time=3, captions=turns, speaking_turns=turns[1:])
+    assert [turn.stranger for turn in page.strip.blocks.turns] == [1, 2]
+
+
 def test_advice_on_poor_sound_stays_long_enough_to_read(user):
     show(user, result=Result(Verdict.UNKNOWN, advice="Move closer."))
     assert show(user).problem.message.text() == "Move closer."

@@ -31,7 +31,6 @@ from sid_desktop.meetings.meeting import Meeting
 from sid_desktop.store.turn import Turn
 from sid_desktop.transcription.transcriber import Transcriber
 
-CONTROLS_LETTERS = 125  # the width at which they fit on one row
 ADVICE_MS = 10_000  # long enough to read, and to bridge the turns of people who are heard well
 CAPTIONED_TURNS = 30  # how far back the user can scroll
 WAITING = Headline("Waiting…", "No sound is coming in")
@@ -102,8 +101,11 @@ class ListenPage(QWidget):
         what = row(self.button, STRETCH if self.is_demo else (self.picker, 1), gap=6)
         extras = row(self.show_captions, self.save_sound, gap=6)
         extras.setAlignment(Qt.AlignmentFlag.AlignLeft)
-        wide = 0 if self.is_demo else CONTROLS_LETTERS * self.fontMetrics().averageCharWidth()
-        controls = Adaptive((what, 1), extras, below=wide, gap=6)
+        pickers = 0 if self.is_demo else 2 * self.picker.kinds.sizeHint().width()
+        wide = pickers + sum(
+            part.sizeHint().width() for part in (self.button, self.show_captions, self.save_sound)
+        )
+        controls = Adaptive((what, 1), extras, below=wide + 2 * PAGE_MARGIN, gap=6)
         self.setLayout(column(controls, (self.now, 2), card(self.strip), (self.tabs, 3), margin=PAGE_MARGIN))
 
     def _follow_picker(self) -> None:
@@ -172,7 +174,9 @@ class ListenPage(QWidget):
 
     def _show_strip(self) -> None:
         snapshot = self.listening.snapshot
-        turns = [*self.log.turns, *self.listening.shown(snapshot.speaking_turns)]
+        logged = {turn.start for turn in self.log.turns[-CAPTIONED_TURNS:]}
+        unlogged = [turn for turn in snapshot.captions if turn.start not in logged and not snapshot.ended]
+        turns = [*self.log.turns, *self.listening.shown(unlogged)]
         self.strip.show_turns(turns, self._workspace.roster, snapshot.time)
 
     def _show_level(self) -> None:
