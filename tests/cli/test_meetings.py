@@ -95,7 +95,9 @@ def test_the_number_of_speakers_and_the_choice_of_tracks_are_heeded(enrolled):
     assert labels("timeline", "two.mka", "--track", 1) == {"John"}
     assert labels("timeline", "two.mka", "--track", 2, "--save") == {"Linda"}
     assert labels("timeline", "two.mka", "--save") == {"Linda"}
-    assert len(labels("timeline", DEMO / "conversation.opus", "--speakers", 1) - {"unknown"}) == 1
+    assert labels("--library", "new", "timeline", DEMO / "conversation.opus", "--speakers", 1) == {
+        "unknown-1"
+    }
 
 
 def test_no_command_writes_over_its_recording(enrolled):
