@@ -79,7 +79,8 @@ def show(user, **fields):
     """As if the listener had published this."""
     listening = user.window.listen.listening
     listening.meeting = user.window.workspace.archive.begin()
-    listening.updated.emit(Snapshot(**{"state": State.LISTENING} | fields))
+    listening.snapshot = Snapshot(state=State.LISTENING, **fields)
+    listening.updated.emit(listening.snapshot)
     return user.window.listen
 
 
