@@ -23,6 +23,7 @@ NOT_INSTALLED = 'Words need this project\'s "words" extra installed.'
 # Without tokenizer.json, faster-whisper would fetch one from the hub unasked.
 NEEDED_FILES = ("model.bin", "config.json", "tokenizer.json")
 MOST_THREADS = 4
+BEAMS, PHRASE_SECONDS = 3, 10  # a short passage is usually a live phrase, for which speed matters more
 LANGUAGE_MEMORY_SECONDS = 15  # of speech; one short or odd passage does not change the language
 UNHEARD_SECONDS = 1.5  # Whisper listens again only if its words end more than this before the passage does
 TOKENS_A_SECOND = 50  # far more than any language needs; it cuts short a decoder that repeats itself
@@ -68,7 +69,7 @@ class Transcriber:
         segments, _ = self._model.transcribe(
             samples,
             self._language or self._detect_language(samples),
-            beam_size=1,
+            beam_size=BEAMS if seconds > PHRASE_SECONDS else 1,
             best_of=1,
             temperature=(0.0, 0.4),
             condition_on_previous_text=False,

@@ -8,6 +8,7 @@ from itertools import accumulate
 from sid_desktop.store.turn import Turn, Word
 
 FARTHEST_SECONDS = 1.0  # a word this far from every turn is nobody's
+TELLING_SECONDS = 0.3  # Whisper counts the pause before a word as a part of it, so its end decides
 
 
 def whole_words(parts: Iterable[Word]) -> list[Word]:
@@ -22,7 +23,7 @@ def whole_words(parts: Iterable[Word]) -> list[Word]:
 
 
 def assign_words(turns: Sequence[Turn], words: Iterable[Word]) -> list[Turn]:
-    """The turns, each with the words that overlap it most or lie nearest to it, in place of those it had.
+    """The turns, each with the words whose ends overlap it most or lie nearest, in place of those it had.
 
     Where two people talk at once, a word stays with the speaker of the word before it.
     """
@@ -32,14 +33,15 @@ def assign_words(turns: Sequence[Turn], words: Iterable[Word]) -> list[Turn]:
     said: list[list[Word]] = [[] for _ in turns]
     previous = None
     for word in sorted(words, key=lambda word: word.start):
-        first = bisect_left(latest_ends, word.start - FARTHEST_SECONDS)
+        start = max(word.start, word.end - TELLING_SECONDS)
+        first = bisect_left(latest_ends, start - FARTHEST_SECONDS)
         near = order[first : bisect_right(starts, word.end + FARTHEST_SECONDS)]
-        if ranks := [(_overlap(turns[row], word), row == previous, -row) for row in near]:
+        if ranks := [(_overlap(turns[row], start, word.end), row == previous, -row) for row in near]:
             previous = -max(ranks)[2]
             said[previous].append(word)
     return [replace(turn, words=tuple(own)) for turn, own in zip(turns, said, strict=True)]
 
 
-def _overlap(turn: Turn, word: Word) -> float:
+def _overlap(turn: Turn, start: float, end: float) -> float:
     """Negative for the gap between them."""
-    return min(turn.end, word.end) - max(turn.start, word.start)
+    return min(turn.end, end) - max(turn.start, start)

@@ -2,13 +2,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sid_desktop.store.turn import Turn, Word, text_of
-from sid_desktop.transcription.words import FARTHEST_SECONDS, assign_words, whole_words
+from sid_desktop.transcription.words import FARTHEST_SECONDS, TELLING_SECONDS, assign_words, whole_words
 
 spans = st.tuples(st.integers(0, 80), st.integers(0, 20)).map(lambda pair: (pair[0] / 4, sum(pair) / 4))
 
 
 def overlap(turn, word):
-    return min(turn.end, word.end) - max(turn.start, word.start)
+    return min(turn.end, word.end) - max(turn.start, word.start, word.end - TELLING_SECONDS)
 
 
 @given(st.lists(spans, max_size=8), st.lists(spans, max_size=8))
@@ -21,6 +21,11 @@ def test_each_word_goes_to_a_turn_that_it_overlaps_most(turn_spans, word_spans):
         best = max((overlap(turn, word) for turn in turns), default=-99)
         found = [overlap(turn, word) for turn in turns if word in turn.words]
         assert found == ([best] if best >= -FARTHEST_SECONDS else [])
+
+
+def test_a_first_word_that_takes_in_the_pause_before_it_goes_to_the_new_speaker():
+    before, after = assign_words([Turn(0, 5), Turn(5, 9)], [Word(4.5, 5.3, "This")])
+    assert (before.text, after.text) == ("", "This")
 
 
 def test_an_interjection_does_not_take_the_sentence_that_it_falls_in():
