@@ -26,9 +26,8 @@ from sid_desktop.transcription.transcriber import Transcriber
 class Listening(QObject):
     began = Signal(Meeting)
     updated = Signal(Snapshot)
-    ended = Signal(
-        Meeting, bool
-    )  # a meeting at which someone spoke, and whether it ended by a fault or a silence
+    # A meeting at which someone spoke, and whether a fault or more listening has the user's attention.
+    ended = Signal(Meeting, bool)
 
     def __init__(self, page: QWidget, workspace: Workspace) -> None:
         super().__init__(page)
@@ -38,6 +37,7 @@ class Listening(QObject):
         self.snapshot = Snapshot(state=State.FINISHED)
         self._transcriber: Transcriber | None = None
         self._over = True  # `meeting` has been reported as ended
+        self._restarting = False
         self.switch = Switch(self)
         self.switch.ticked.connect(self._pull)
         self.switch.stopped.connect(self._pull)
@@ -50,7 +50,11 @@ class Listening(QObject):
         return bool(self._transcriber and self.meeting and self.meeting.live and self.meeting.keep_words)
 
     def start(self, source: Source) -> None:
+        earlier, self._restarting = self.listener, True
+
         def prepare(progress: Progress) -> Meeting:
+            if earlier:
+                earlier.stop()  # waits, as it may still be finishing its meeting
             self._workspace.recognizer.prepare(progress)
             return self._workspace.archive.begin()
 
@@ -80,7 +84,8 @@ class Listening(QObject):
         return list(map(self.meeting.shown, turns)) if self.meeting else []
 
     def _listen(self, source: Source, meeting: Meeting) -> None:
-        archive = self._workspace.archive
+        self._pull()  # the end of the meeting before
+        archive, self._restarting = self._workspace.archive, False
         self.listener = Listener(
             self._workspace.recognizer.live_identifier,
             source,
@@ -106,7 +111,7 @@ class Listening(QObject):
         self.snapshot = snapshot
         if (live := snapshot.meeting) and isinstance(live.log, Meeting):
             if live.log is not self.meeting:
-                self._end(unasked=True)
+                self._end(moved_on=True)
                 self._begin(live.log)
             live.log.sound.recent = live.recent_audio
         self.updated.emit(snapshot)
@@ -114,11 +119,11 @@ class Listening(QObject):
             self.stop()
             self.sound_expiry.start()
         if snapshot.ended or snapshot.between_meetings:
-            self._end(unasked=snapshot.state is not State.FINISHED)
+            self._end(moved_on=self._restarting or snapshot.state is not State.FINISHED)
 
-    def _end(self, unasked: bool) -> None:
+    def _end(self, moved_on: bool) -> None:
         if self.meeting and self.meeting.turns and not self._over:
-            self.ended.emit(self.meeting, unasked)
+            self.ended.emit(self.meeting, moved_on)
         self._over = True
 
     def _forget_sound(self) -> None:

@@ -75,6 +75,12 @@ class Places(QWidget):
             else ""
         )
 
+    @property
+    def unsaved(self) -> list[Meeting]:
+        """The open meetings whose last changes are in memory alone."""
+        reviewed = self.meetings.review.meeting if self.meetings.review else None
+        return [m for m in dict.fromkeys((self.listen.listening.meeting, reviewed)) if m and m.problem]
+
     def go(self, place: str) -> None:
         unused = not self._workspace.roster.speakers and not self.listen.listening.meeting
         self.sidebar.mark(place)
@@ -109,9 +115,9 @@ class Places(QWidget):
     def _show(self, page: QWidget) -> None:
         self._stack.setCurrentWidget(self._areas[page])
 
-    def _follow_ended(self, meeting: Meeting, unasked: bool) -> None:
+    def _follow_ended(self, meeting: Meeting, moved_on: bool) -> None:
         """It opens by itself only for someone who was watching it."""
-        if self.page is self.listen and self.isVisible() and not unasked:
+        if self.page is self.listen and self.isVisible() and not moved_on:
             self._review(meeting)
         else:
             self._workspace.offer(f"{meeting.title} has ended.", "Open", partial(self._review, meeting))

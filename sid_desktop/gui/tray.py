@@ -68,7 +68,7 @@ class Tray(QSystemTrayIcon):
         """With no window in sight, nothing else would."""
         before, self._problem = self._problem, snapshot.problem or ""
         in_sight = (self._window.isVisible() and not self._window.isMinimized()) or self._compact.isChecked()
-        if self._problem and not before and not in_sight:
+        if self._problem not in ("", before) and not in_sight:
             self.showMessage(APP, self._problem, self.MessageIcon.Warning)
 
 

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -7,9 +8,10 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QWidget
 
 from sid_desktop.audio.chunk import Source
 from sid_desktop.engine import Recognizer
+from sid_desktop.errors import SidError
 from sid_desktop.gui import preferences
 from sid_desktop.gui.compact import CompactView
-from sid_desktop.gui.jobs import Job
+from sid_desktop.gui.jobs import Job, run_with_progress
 from sid_desktop.gui.menus import Menus
 from sid_desktop.gui.method_panel import MethodPanel
 from sid_desktop.gui.places import Places
@@ -17,9 +19,12 @@ from sid_desktop.gui.settings.neural import NeuralOffer
 from sid_desktop.gui.sound import Switch
 from sid_desktop.gui.status import StatusBar
 from sid_desktop.gui.tray import Tray
+from sid_desktop.gui.widgets.buttons import Action
 from sid_desktop.gui.widgets.dialogs import ask
 from sid_desktop.gui.workspace import Workspace
+from sid_desktop.meetings.meeting import Meeting
 from sid_desktop.paths import APP
+from sid_desktop.progress import Progress
 
 SMALLEST = QSize(560, 440)
 USUAL = QSize(1100, 720)
@@ -76,7 +81,7 @@ class MainWindow(QMainWindow):
             self.meetings.open_files(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.asks_before_closing and self.places.busy_with:
+        if self.asks_before_closing and (self.places.busy_with or self.places.unsaved):
             event.ignore()
             self._ask_before_closing()
         elif not self.is_closed:
@@ -86,11 +91,26 @@ class MainWindow(QMainWindow):
 
     def _ask_before_closing(self) -> None:
         self.tray.show_window()
-        if not any(box.isVisible() for box in self.findChildren(QMessageBox, "closing")):
-            answers = {"Stop and quit": self.close_without_asking}
+        if any(box.isVisible() for box in self.findChildren(QMessageBox, "closing")):
+            return
+        problems = [f"{meeting.title}: {meeting.problem}" for meeting in self.places.unsaved]
+        answers: dict[str, Action]
+        if doing := self.places.busy_with:
+            title, answers = f"Stop {doing} and quit?", {"Stop and quit": self.close_without_asking}
             answers |= {"Go on in the tray": self.tray.hide_window} if self.tray.available else {}
-            title = f"Stop {self.places.busy_with} and quit?"
-            ask(self, title, "What is done so far is saved.", answers).setObjectName("closing")
+        else:
+            title = "Quit with a meeting that is not saved?"
+            answers = {"Save and quit": self._save_and_close, "Quit anyway": self.close_without_asking}
+        ask(self, title, "\n".join(problems) or "What is done so far is saved.", answers).setObjectName(
+            "closing"
+        )
+
+    def _save_and_close(self) -> None:
+        def save(unsaved: list[Meeting], progress: Progress) -> None:
+            for meeting in unsaved:
+                meeting.save()
+
+        run_with_progress(self, "Saving", partial(save, self.places.unsaved), lambda _: self.close())
 
     def _shut_down(self) -> None:
         """Stopping logs the last turn. Nothing of ours runs once this returns."""
@@ -105,6 +125,9 @@ class MainWindow(QMainWindow):
             switch.stop()
         for job in self.findChildren(Job):
             job.abandon()
+        for meeting in self.places.unsaved:
+            with suppress(SidError):  # a last try; nobody is left to ask
+                meeting.save()
         self.workspace.close()
 
     def _lay_out(self) -> None:

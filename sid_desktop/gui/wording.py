@@ -6,6 +6,7 @@ from typing import NamedTuple
 from PySide6.QtGui import QColor
 
 from sid_desktop.engine.result import Result, Verdict
+from sid_desktop.meetings.voices import plain_name
 from sid_desktop.store.turn import Turn
 
 CONFIDENCES = ((0.98, "Very sure"), (0.9, "Sure"), (0.0, "Fairly sure"))
@@ -26,7 +27,7 @@ class Headline(NamedTuple):
 
 
 def speaker_name(turn: Turn) -> str:
-    return turn.name or (f"Guest {turn.stranger}" if turn.stranger else "Unknown")
+    return plain_name(turn.name, turn.stranger)
 
 
 def headline(

@@ -10,6 +10,7 @@ from sid_desktop.gui import preferences, sources
 from sid_desktop.gui.pages import listen
 from sid_desktop.gui.tray import Tray, call_hidden_window
 from sid_desktop.gui.widgets.text import isolated
+from sid_desktop.live.snapshot import Snapshot
 from sid_desktop.store.turn import Word
 from tests.gui.user import other_speech
 
@@ -111,8 +112,11 @@ def test_listening_goes_on_in_the_tray(user, fake_audio, library_folder, monkeyp
     user.sees_speaking("John")
     messages = []
     monkeypatch.setattr(user.window.tray, "showMessage", lambda title, text, icon: messages.append(text))
+    user.window.listen.listening.updated.emit(Snapshot(problem="An earlier fault."))
+    user.window.listen.listening.updated.emit(Snapshot(problem="Another."))
     fake_audio.plugged.clear()
-    assert "microphone" in user.wait(lambda: messages)[0]
+    user.wait(lambda: len(messages) > 2)
+    assert messages[:2] == ["An earlier fault.", "Another."] and "microphone" in messages[2]
     assert call_hidden_window(library_folder), "as a second start of the app does"
     user.wait(user.window.isVisible)
     assert not call_hidden_window(library_folder)

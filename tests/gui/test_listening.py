@@ -75,6 +75,21 @@ def test_closing_the_window_asks_first_and_keeps_the_log(user, fake_audio, launc
     assert "John" in meeting.people
 
 
+def test_a_quick_restart_still_offers_the_meeting_before(user, fake_audio):
+    page = user.window.listen
+    user.click("Start listening")
+    fake_audio.keep_playing(other_speech("John"))
+    user.sees_speaking("John")
+    first = page.listening.meeting
+    page.toggle()
+    page.toggle()
+    user.reads("has ended")
+    user.wait(lambda: page.listening.switch.on)
+    assert user.window.page is page and page.listening.meeting is not first
+    user.click("Open")
+    assert user.window.meetings.review.meeting is first
+
+
 def show(user, **fields):
     """As if the listener had published this."""
     listening = user.window.listen.listening

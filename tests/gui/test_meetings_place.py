@@ -15,6 +15,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
 from sid_desktop.audio import RATE
+from sid_desktop.errors import SidError
 from sid_desktop.gui.review import place
 from sid_desktop.gui.review.naming import NameForm
 from sid_desktop.gui.review.options import OptionsForm
@@ -22,6 +23,7 @@ from sid_desktop.gui.review.sightings import SightingsForm
 from sid_desktop.gui.widgets.dialogs import Form
 from sid_desktop.live.demo import CONVERSATION, DEMO
 from sid_desktop.meetings import recordings
+from sid_desktop.store.logs import Logs
 from sid_desktop.store.turn import Turn
 from tests.demo_voices import cut_short
 from tests.gui.reviewing import LEFT, Reviewer, drop, log_meeting, pick, spoken
@@ -325,6 +327,34 @@ def test_several_meetings_are_deleted_at_once(user, archive):
     next(action for action in archive.table.actions() if action.text() == "Delete").trigger()
     user.reads("Deleted 2 meetings")
     user.wait(lambda: "Who spoke when?" in user.words_on_screen())
+
+
+def test_the_meeting_that_is_going_on_is_not_deleted(user):
+    live = user.window.workspace.archive.begin("Now")
+    live.add(Turn(0, 5, stranger=1))
+    user.menu("Meetings")
+    table = user.window.meetings.list.table
+    user.wait(lambda: titles(user) == ["Now"])
+    table.selectAll()
+    next(action for action in table.actions() if action.text() == "Delete").trigger()
+    assert "still going on" in user.dialog(QMessageBox).text()
+    assert len(user.window.workspace.archive.list()) == 1
+
+
+def test_a_meeting_that_is_not_saved_is_said_to_be_so_and_saved_on_quitting(user, monkeypatch):
+    def refuse(*arguments):
+        raise SidError("The disk is full.")
+
+    with monkeypatch.context() as full_disk:
+        full_disk.setattr(Logs, "write", refuse)
+        drop(user, clip("John"))
+        user.reads("The disk is full.")
+        Reviewer(user)
+        user.window.close()
+        assert "The disk is full." in user.dialog(QMessageBox).text()
+    user.click("Save and quit")
+    user.wait(user.window.isHidden)
+    assert [meeting.title for meeting in user.window.workspace.archive.list()] == ["John"]
 
 
 def send(user, review, words, path):

@@ -17,7 +17,7 @@ from sid_desktop.gui.sound import PlayButton
 from sid_desktop.gui.widgets.avatar import Avatar
 from sid_desktop.gui.widgets.buttons import button, icon_button
 from sid_desktop.gui.widgets.layout import STRETCH, column, frame, row, scrolling
-from sid_desktop.gui.widgets.text import Label, Line, elided, tooltip
+from sid_desktop.gui.widgets.text import Label, Line, menu_text, tooltip
 from sid_desktop.meetings.naming import likeliest, sample
 from sid_desktop.progress import Progress
 from sid_desktop.quantities import clock, count, percent
@@ -66,7 +66,7 @@ class Card(QFrame):
                 self._label(chip, candidates[place])
 
     def _label(self, chip: QPushButton, candidate: Candidate) -> None:
-        name = elided(candidate.name, chip.fontMetrics(), SUGGESTION_PIXELS).replace("&", "&&")
+        name = menu_text(candidate.name, SUGGESTION_PIXELS)
         likely = candidate.probability >= SUGGESTED_FROM
         chip.setText(f"{name} {percent(candidate.probability)}" if likely else name)
         chip.setAccessibleName(f"{self.lane.name} is {candidate.name}")

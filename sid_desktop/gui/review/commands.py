@@ -13,6 +13,7 @@ from sid_desktop.gui.review.naming import ask_who
 from sid_desktop.gui.review.player import Player
 from sid_desktop.gui.review.scene import NUMBER_KEYS
 from sid_desktop.gui.widgets.buttons import Action
+from sid_desktop.gui.widgets.text import menu_text
 from sid_desktop.meetings.edits import SHORTEST_SECONDS
 from sid_desktop.store.turn import Turn, Who
 
@@ -114,7 +115,9 @@ class Commands(QObject):
         self._give_menu.clear()
         for number, lane in enumerate(self._editor.lanes, 1):
             key = f"\t{number}" if number <= NUMBER_KEYS else ""
-            self._give_menu.addAction(lane.icon, _entry(lane) + key, partial(self._give_selection, lane.who))
+            self._give_menu.addAction(
+                lane.icon, menu_text(lane.name) + key, partial(self._give_selection, lane.who)
+            )
         self._give_menu.addSeparator()
         self._give_menu.addAction(self._new_guest)
 
@@ -125,7 +128,7 @@ class Commands(QObject):
         for other in editor.lanes:
             if other.who not in (lane.who, Who()):
                 merge = partial(meeting.merge_voices, lane.who, other.who)
-                self._merge_menu.addAction(other.icon, _entry(other), partial(editor.apply, merge))
+                self._merge_menu.addAction(other.icon, menu_text(other.name), partial(editor.apply, merge))
         self._merge_menu.setEnabled(not self._merge_menu.isEmpty())
         if lane.who != Who():
             menu.addAction("Who is this?", partial(self.name_lane, lane))
@@ -195,8 +198,3 @@ class Commands(QObject):
         later = (turn for turn in doubtful if (turn.start, turn.end) > here)
         self._player.go_to(next(later, doubtful[0]), closely=True)
         self._player.list.setFocus()
-
-
-def _entry(lane: Lane) -> str:
-    """In a menu, one ampersand would underline the next letter."""
-    return lane.name.replace("&", "&&")

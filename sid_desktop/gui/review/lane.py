@@ -1,27 +1,25 @@
 """A meeting's turns, by voice."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.gui.roster import Roster
-from sid_desktop.gui.wording import speaker_name
+from sid_desktop.meetings.voices import Voice, by_voice, voices
 from sid_desktop.store.turn import Turn, Who
 
 
 class Lane:
     """One voice's turns, in order, and how they are drawn."""
 
-    def __init__(self, turns: Sequence[Turn], roster: Roster, all_seconds: float) -> None:
+    def __init__(self, turns: Sequence[Turn], voice: Voice, roster: Roster) -> None:
         self.turns, first = turns, turns[0]
-        self.who, self.name = first.who, speaker_name(first)
+        self.who, self.name = voice.who, voice.title
         self.colour, self.icon = roster.turn_colour(first), roster.turn_icon(first)
         self.starts = np.array([turn.start for turn in turns])
         self.ends = np.array([turn.end for turn in turns])
-        self.seconds = float((self.ends - self.starts).sum())
-        self.share = self.seconds / (all_seconds or 1)
+        self.seconds, self.share = voice.seconds, voice.share
 
     def between(self, start: float, end: float) -> list[Turn]:
         found = np.flatnonzero((self.ends >= start) & (self.starts <= end))
@@ -46,16 +44,13 @@ class Lane:
 
 def arrange(turns: Sequence[Turn], roster: Roster, earlier: Sequence[Lane] = ()) -> list[Lane]:
     """Whoever talks most comes first. After an edit the lanes keep their order, and so their number keys."""
-    voices: dict[Who, list[Turn]] = defaultdict(list)
-    for turn in turns:
-        voices[turn.who].append(turn)
-    all_seconds = sum(turn.seconds for turn in turns)
+    own = by_voice(turns)
     places = {lane.who: place for place, lane in enumerate(earlier)}
     # A voice that has been named, or has lost its name, stays where its turns were.
-    vacated = {t.id: places[lane.who] for lane in earlier if lane.who not in voices for t in lane.turns}
+    vacated = {t.id: places[lane.who] for lane in earlier if lane.who not in own for t in lane.turns}
 
     def order(lane: Lane) -> tuple[int, bool, float]:
         place = places.get(lane.who, vacated.get(lane.turns[0].id, len(earlier)))
         return place, lane.who == Who(), -lane.seconds
 
-    return sorted((Lane(own, roster, all_seconds) for own in voices.values()), key=order)
+    return sorted((Lane(own[voice.who], voice, roster) for voice in voices(turns)), key=order)

@@ -10,7 +10,7 @@ from sid_desktop.gui.jobs import run_with_progress
 from sid_desktop.gui.settings.words import with_model
 from sid_desktop.gui.widgets.dialogs import Form, present
 from sid_desktop.gui.widgets.layout import labelled
-from sid_desktop.gui.widgets.text import Paragraph, caption, heading
+from sid_desktop.gui.widgets.text import Paragraph, caption, heading, menu_text
 from sid_desktop.gui.workspace import Workspace
 from sid_desktop.meetings.recordings import Analysis
 
@@ -46,9 +46,7 @@ class OptionsForm(Form):
         self._untouched = heard is None
         self.speakers = QSpinBox(maximum=MOST_PEOPLE)
         self.speakers.setSpecialValueText("Let the app find out")
-        self.tracks = {
-            track.number: QCheckBox(track.label.replace("&", "&&")) for track in tracks if len(tracks) > 1
-        }
+        self.tracks = {track.number: QCheckBox(menu_text(track.label)) for track in tracks if len(tracks) > 1}
         self.words = QCheckBox("Write a transcript too, and keep it with the meeting")
         for number, box in self.tracks.items():
             box.setChecked(heard is None or number in heard)

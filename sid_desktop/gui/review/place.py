@@ -8,6 +8,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QWidget
 
+from sid_desktop.errors import SidError
 from sid_desktop.gui.jobs import Job, Latest, ignore, run_with_progress
 from sid_desktop.gui.review.editor import History
 from sid_desktop.gui.review.listing import MeetingList
@@ -156,7 +157,12 @@ class MeetingsPlace(QWidget):
                 self._close_review()
             self._workspace.report(f"Deleted {what}.", undo)
 
-        run_with_progress(self, "Deleting", lambda _: self._archive.delete(ids), deleted)
+        def delete(progress: Progress) -> Action:
+            if live := [meeting for meeting in map(self._archive.open, ids) if meeting.live]:
+                raise SidError(f"{live[0].title} is still going on. Stop listening first.")
+            return self._archive.delete(ids)
+
+        run_with_progress(self, "Deleting", delete, deleted)
 
     def _label(self, path: Path, analysis: Analysis | None, progress: Progress) -> Meeting:
         if analysis is None and (known := self._archive.find(path)):
@@ -187,7 +193,11 @@ class MeetingsPlace(QWidget):
         elif self.list.isVisible() and not QApplication.activeModalWidget():
             self.open_meeting(meeting)
         else:
-            self._workspace.offer(f"{meeting.title} is ready.", "Open", partial(self._go_to, meeting))
+            self._workspace.offer(
+                f"{meeting.title} is {'not saved' if meeting.problem else 'ready'}.",
+                "Open",
+                partial(self._go_to, meeting),
+            )
 
     def _go_to(self, meeting: Meeting) -> None:
         self.wanted.emit()
@@ -197,7 +207,7 @@ class MeetingsPlace(QWidget):
         if len(failures) == 1:
             self._workspace.warned.emit(failures[0])
         elif failures:
-            title = f"{count(len(failures), 'file')} could not be labelled"
+            title = f"{count(len(failures), 'file')} could not be labelled or saved"
             self._workspace.offer(
                 f"{title}.", "See why", partial(tell, self, title, "The details say why.", failures)
             )

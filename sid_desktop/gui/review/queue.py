@@ -92,7 +92,10 @@ class Queue(QWidget):
         self._describe()
 
     def _succeed(self, meeting: Meeting) -> None:
-        self._ready += 1
+        if meeting.problem:  # it can still be looked at, and exported
+            self._failures.append(f"{meeting.title}: {meeting.problem}")
+        else:
+            self._ready += 1
         self.finished.emit(meeting, self._ended + len(self._tasks) == 1)
 
     def _next(self) -> None:

@@ -25,13 +25,10 @@ def tooltip(text: str) -> str:
     return f"<p>{html.escape(text)}</p>" if text else ""
 
 
-def menu_text(text: str) -> str:
+def menu_text(text: str, pixels: int = MENU_PIXELS) -> str:
     """For menus and buttons, which would take an ampersand for the mark of a shortcut."""
-    return (
-        QFontMetrics(theme.font())
-        .elidedText(text, Qt.TextElideMode.ElideMiddle, MENU_PIXELS)
-        .replace("&", "&&")
-    )
+    fitted = QFontMetrics(theme.font()).elidedText(text, Qt.TextElideMode.ElideMiddle, pixels)
+    return fitted.replace("&", "&&")
 
 
 def reads_leftwards(text: str) -> bool:
