@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
@@ -30,6 +31,7 @@ from sid_desktop.diarization import scoring
 from sid_desktop.diarization.diarizer import Diarizer
 from sid_desktop.diarization.parameters import FITTED, Parameters, key_of
 from sid_desktop.diarization.stretch import pooled
+from sid_desktop.diarization.turns import LONGEST_PAUSE_SECONDS
 from sid_desktop.engine.enrollment import speaker_folders
 from sid_desktop.evaluation.diarization_error import Errors, diarization_errors, labelled, miscount
 from sid_desktop.features import FRAME_RATE, Frames, extract
@@ -38,7 +40,7 @@ from sid_desktop.neural.network import Network
 from sid_desktop.neural.networks import Networks
 from sid_desktop.neural.segmentation import SegmentationNetwork
 from sid_desktop.segmentation.network import NetworkSegmenter, local_speakers
-from sid_desktop.segmentation.speech import speech_features
+from sid_desktop.segmentation.speech import speech_features, vad_log_odds
 from sid_desktop.training.devices import random_device
 from sid_desktop.training.meetings import simulate, with_interludes, without_long_pauses
 
@@ -46,7 +48,7 @@ KINDS = ("network", "built-in")
 PLAIN_MEETINGS, HARD_MEETINGS = 64, 32  # the hard have faint voices, other sounds, and often a poor line
 LEAST_BYTES = 65_000  # of a voice's files: about 20 s
 ENROLLED_SECONDS, ABSENT = 15, 9
-UNKNOWN_COST = 0.3  # of a second that is given to no voice, beyond its error
+CONFUSION_COST = 0.5  # beyond its error, as someone else's label is worse than none
 MISCOUNT_COST = 0.03  # of a person too many or too few, in diarization error
 GRID = {
     "merge_bias": tuple(np.arange(-8, 6.0).tolist()),
@@ -71,7 +73,7 @@ class Memory:
         self._shelf = shelve.open(str(path))  # noqa: SIM115
 
     def recall(self, function, values):
-        key = hashlib.sha1(np.ascontiguousarray(values)).hexdigest()
+        key = function.__name__ + hashlib.sha1(np.ascontiguousarray(values)).hexdigest()
         if key not in self._shelf:
             self._shelf[key] = function(values)
         return self._shelf[key]
@@ -163,20 +165,25 @@ def true_speakers(stretches, truth):
 
 
 def fit_speech_weights(network, meetings):
+    """The pauses that a turn bridges anyway are left out."""
     features, speech = [], []
     for meeting in meetings:
         spoken = np.zeros(len(meeting.frames), bool)
         for start, end, _ in meeting.turns:
             spoken[round(start * FRAME_RATE) : round(end * FRAME_RATE)] = True
         for start in range(0, len(spoken) - (length := NetworkSegmenter.offline.window), length):
-            window = meeting.frames[start : start + length]
-            opinions = local_speakers(network, window)[:1] if network else ()
-            features.append(speech_features(window, *opinions).T[::5])
-            speech.append(spoken[start : start + length : 5])
+            window, truth = meeting.frames[start : start + length], spoken[start : start + length]
+            log_odds = local_speakers(network, window)[0] if network else vad_log_odds(window)
+            heard, pause = truth & (log_odds > 0), round(LONGEST_PAUSE_SECONDS * FRAME_RATE)
+            bridged = truth & ~heard & ndimage.grey_closing(heard, pause)
+            features.append(speech_features(window, log_odds).T[~bridged][::5])
+            speech.append(truth[~bridged][::5])
     model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
-    return tuple(
-        model.fit(np.concatenate(features), np.concatenate(speech)).coef_[0].astype(float).round(3).tolist()
-    )
+    return rounded(model.fit(np.concatenate(features), np.concatenate(speech)).coef_[0])
+
+
+def rounded(weights):
+    return tuple(round(weight, 3) for weight in weights.tolist())
 
 
 def fit_voice_weights(owners, parameters, rng):
@@ -207,7 +214,7 @@ def fit_voice_weights(owners, parameters, rng):
 
     loss, half, weights = min(map(fit, (0.5, 1, 2, 4, 8)))
     print(f"  pairs: log loss {loss:.3f}")
-    return replace(parameters, half_reliable_seconds=half, voice_weights=tuple(weights.round(3).tolist()))
+    return replace(parameters, half_reliable_seconds=half, voice_weights=rounded(weights))
 
 
 def fit_link_weights(owners, parameters):
@@ -223,7 +230,7 @@ def fit_link_weights(owners, parameters):
         any_two += [a == b for a, b in combinations(owner.values(), 2)]
     weights = LogisticRegression(fit_intercept=False, max_iter=1000).fit(features, same).coef_[0, :-1]
     weights[list(scoring.LINK_CONSTANTS)] -= np.log(np.mean(any_two) / (1 - np.mean(any_two)))
-    return replace(parameters, link_weights=tuple(weights.round(3).tolist()))
+    return replace(parameters, link_weights=rounded(weights))
 
 
 def embed(identifier, meeting, parameters):
@@ -241,14 +248,13 @@ def turns_with(diarizer, parameters):
 
 
 def measure(diarizers, meetings, parameters):
-    """The errors, by how many people the count is out on average, and the seconds that are nobody's."""
-    errors, miscounts, unknown = [], [], 0
+    """The errors, with "unknown" turns as missed speech, and the mean miscount of people."""
+    errors, miscounts = [], []
     for diarizer, meeting in zip(diarizers, meetings, strict=True):
-        found = labelled(turns_with(diarizer, parameters))
+        found = labelled(turn for turn in turns_with(diarizer, parameters) if turn.stranger)
         errors.append(diarization_errors(meeting.turns, found))
         miscounts.append(miscount(meeting.turns, found))
-        unknown += sum(end - start for start, end, label in found if label == "unknown")
-    return Errors.total(errors), np.mean(miscounts), unknown
+    return Errors.total(errors), np.mean(miscounts)
 
 
 def fit(recognizer, meetings, parameters, rng):
@@ -258,11 +264,11 @@ def fit(recognizer, meetings, parameters, rng):
     parameters = fit_link_weights(owners, fit_voice_weights(owners, parameters, rng))
 
     def cost(parameters):
-        errors, out, unknown = measure(diarizers, meetings, parameters)
-        return errors.rate + MISCOUNT_COST * out + UNKNOWN_COST * unknown / errors.speech
+        errors, out = measure(diarizers, meetings, parameters)
+        return errors.rate + MISCOUNT_COST * out + CONFUSION_COST * errors.confusion / errors.speech
 
     parameters = descend(cost, parameters, GRID)
-    errors, out, _ = measure(diarizers, meetings, parameters)
+    errors, out = measure(diarizers, meetings, parameters)
     print(f"  error {errors.rate:.1%}, confusion {errors.confusion / errors.speech:.1%}, miscount {out:.2f}")
     return parameters
 

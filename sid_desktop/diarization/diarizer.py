@@ -96,7 +96,7 @@ class Diarizer:
         )
         rows = zip(self.stretches, posteriors, strict=True)
         runs = join(self.namer.attribute(stretch, voices, row) for stretch, row in rows)
-        turns = [run.turn() for run in runs]
+        turns = [run.turn(self.seconds) for run in runs]
         talk = {
             voice: sum(t.end - t.start for t in turns if t.stranger == voice.stranger) for voice in voices
         }

@@ -6,6 +6,7 @@ Shapes: V voices, M members. Probabilities have M + 1 values, of which the last 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from sid_desktop.engine.result import Result
 from sid_desktop.features import Frames
 from sid_desktop.models.compensation import unit
 
+LEAST_HEARD = 0.2
 RIVAL_WEIGHT = 0.25  # well below one, as a person's speech is sometimes split into two voices
 # As multiples of the doubt that the sensitivity allows in a name: at the default, a stretch keeps its voice's
 # name down to a probability of 0.4, and takes another from 0.98.
@@ -36,6 +38,12 @@ class Voice:
     def seconds(self) -> float:
         return sum(stretch.seconds for stretch in self.stretches)
 
+    @cached_property
+    def is_person(self) -> bool:
+        """Music and cries cluster into voices too, but the VAD is hardly ever sure of those."""
+        heard = sum(stretch.heard * stretch.seconds for stretch in self.stretches)
+        return bool(self.result.speaker) or heard >= LEAST_HEARD * self.seconds
+
 
 @dataclass(frozen=True, eq=False)
 class Attribution:
@@ -45,6 +53,12 @@ class Attribution:
     result: Result
     voice: Voice | None  # None if it is thought to be someone else's than any voice's
     confidence: float
+
+    @property
+    def is_speech(self) -> bool:
+        if self.result.speaker:
+            return True
+        return self.voice.is_person if self.voice else self.stretch.heard >= LEAST_HEARD
 
 
 class Namer:
@@ -143,7 +157,7 @@ def assign_speakers(identifier: Identifier, voices: Sequence[Evidence]) -> list[
 
 def number_strangers(voices: Sequence[Voice], least_seconds: float, unused: Iterator[int]) -> None:
     """Each number goes to the voice that has most of the speech which has had it."""
-    strangers = [voice for voice in voices if not voice.result.speaker]
+    strangers = [voice for voice in voices if voice.is_person and not voice.result.speaker]
     claims = Counter[tuple[Voice, int]]()
     for voice in strangers:
         for stretch in voice.stretches:

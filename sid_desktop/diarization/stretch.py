@@ -1,7 +1,7 @@
 """A segment with its embedding: the unit that is clustered and named."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class Stretch:
     )
     llrs: Floats | None = None  # its own evidence for each member,
     rows: Rows | None = None  # in the library of that moment
+    heard: float = 1.0  # the share of it in which the VAD is sure of speech
     overlapped: bool = False  # so much that its embedding is of two voices
     stranger: int | None = None  # the number that it has had while listening
 
@@ -37,6 +38,7 @@ class Stretch:
     def of(cls, segment: Segment, source: int, embedder: Embedder) -> "Stretch":
         clean = _is_clean(segment)
         frames = segment.frames[segment.alone] if clean else segment.frames
+        heard, frames = float(frames.speech.mean()), replace(frames, speech=np.ones(len(frames), bool))
         span, embedding = (segment.start / FRAME_RATE, segment.end / FRAME_RATE), embedder.embed(frames)
         return cls(
             *span,
@@ -46,6 +48,7 @@ class Stretch:
             embedding,
             frames if clean else None,
             overlapped=not clean,
+            heard=heard,
         )
 
 

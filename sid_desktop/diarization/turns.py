@@ -8,6 +8,7 @@ from sid_desktop.engine.result import Result
 from sid_desktop.store.turn import Turn
 
 LONGEST_PAUSE_SECONDS = 1.0  # a longer one ends a turn
+SHORTEST_TURN_SECONDS = 0.6  # a lone word is padded, so that it plays with its onset and decay
 DOUBTFUL_BELOW = 0.8  # a turn's mean confidence
 
 _Who = tuple[int | None, int | None]  # a speaker's id, and a stranger's number
@@ -26,22 +27,32 @@ class Run:
         """The one that rests on the most speech."""
         return max((part.result for part in self.parts), key=lambda result: result.speech_seconds)
 
-    def turn(self) -> Turn:
+    @property
+    def padding(self) -> float:
+        return max(SHORTEST_TURN_SECONDS - (self.end - self.start), 0) / 2
+
+    def turn(self, duration: float) -> Turn:
         (speaker_id, stranger), name = _who(self.parts[0]), self.parts[0].result.speaker
         lengths = [part.stretch.end - part.stretch.start for part in self.parts]
         sure = sum(length * part.confidence for length, part in zip(lengths, self.parts, strict=True))
         doubtful = not (name or stranger) or sure < DOUBTFUL_BELOW * sum(lengths)
-        return Turn(self.start, self.end, speaker_id, name, stranger, doubtful)
+        start, end = (
+            round(max(self.start - self.padding, 0), 2),
+            round(min(self.end + self.padding, duration), 2),
+        )
+        return Turn(start, end, speaker_id, name, stranger, doubtful)
 
 
 def join(attributions: Iterable[Attribution]) -> list[Run]:
     """By their starts. A pause ends a turn if it is long, or if somebody else says something within it."""
     runs: list[Run] = []
     latest: dict[_Who, Run] = {}
-    for part in sorted(attributions, key=lambda part: part.stretch.start):
+    for part in sorted(
+        (part for part in attributions if part.is_speech), key=lambda part: part.stretch.start
+    ):
         start, end = part.stretch.start, part.stretch.end
         if (run := latest.get(who := _who(part))) and (
-            start < run.end
+            start < run.end + SHORTEST_TURN_SECONDS  # padding must not make them overlap
             or (
                 start - run.end <= LONGEST_PAUSE_SECONDS
                 and not run.end <= runs[-1].start <= runs[-1].end <= start
@@ -53,7 +64,7 @@ def join(attributions: Iterable[Attribution]) -> list[Run]:
         else:
             runs.append(run := Run([part], start, end))
             latest[who] = run
-    return runs
+    return sorted(runs, key=lambda run: run.start - run.padding)
 
 
 def _who(part: Attribution) -> _Who:

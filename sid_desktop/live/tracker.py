@@ -39,10 +39,11 @@ class _Guess:
 class Tracker:
     def __init__(self, identifier: Callable[[], Identifier], speakers: int | None = None) -> None:
         self.speaking: tuple[Turn, ...] = ()  # the turns in progress, with the one to show first
+        self.unlogged: tuple[Turn, ...] = ()  # those, and the ones that have ended but may yet be renamed
         self._identifier, self._speakers = identifier, speakers
         self._diarizer = Diarizer(identifier(), live=True)
         self._online = OnlineVoices(self._diarizer)
-        self._unlogged: list[Attribution] = []
+        self._closed: list[Attribution] = []
         self._guesses: list[_Guess] = []
         self._open: list[Attribution] = []
         self._finished: list[Turn] = []
@@ -65,9 +66,9 @@ class Tracker:
     def skip(self, seconds: float) -> None:
         """Audio was lost, so what comes next may be anyone's."""
         self._add(self._diarizer.interrupt(seconds))
-        self._finished += [run.turn() for run in join(self._unlogged)]
-        self._unlogged, self._guesses, self._open = [], [], []
-        self.speaking, self._result = (), SILENCE
+        self._finished += [run.turn(self._diarizer.seconds) for run in join(self._closed)]
+        self._closed, self._guesses, self._open = [], [], []
+        self.speaking, self.unlogged, self._result = (), (), SILENCE
 
     def finish(self) -> None:
         self.skip(0)
@@ -91,8 +92,8 @@ class Tracker:
 
     def _attribute(self, completed: list[Stretch]) -> None:
         """What is not logged yet profits from all that was learned since."""
-        stretches = [part.stretch for part in self._unlogged] + completed
-        self._unlogged = [self._online.attribute(stretch) for stretch in stretches]
+        stretches = [part.stretch for part in self._closed] + completed
+        self._closed = [self._online.attribute(stretch) for stretch in stretches]
 
     def _guess(self) -> None:
         guesses = [
@@ -129,11 +130,12 @@ class Tracker:
 
     def _show(self, now: float) -> None:
         self._log(now)
-        recent = [run for run in join(self._unlogged + self._open) if run.end > now - SHOWN_SECONDS]
+        turns = {run: run.turn(self._diarizer.seconds) for run in join(self._closed + self._open)}
+        recent = [run for run in turns if run.end > now - SHOWN_SECONDS]
         last = max((run.end for run in recent), default=now)
         active = [run for run in recent if run.end > last - ACTIVE_SECONDS]
         active.sort(key=lambda run: (not run.parts[-1].result.speaker, -run.start))
-        self.speaking = tuple(run.turn() for run in active)
+        self.speaking, self.unlogged = tuple(turns[run] for run in active), tuple(turns.values())
         self._result = active[0].parts[-1].result if active else SILENCE
 
     def _log(self, now: float) -> None:
@@ -141,7 +143,7 @@ class Tracker:
         horizon = min(
             [now - SETTLED_SECONDS, *(part.stretch.start - LONGEST_PAUSE_SECONDS for part in self._open)]
         )
-        for run in join(self._unlogged):
+        for run in join(self._closed):
             if run.end < horizon or run.end - run.start > LONGEST_TURN_SECONDS:
-                self._finished.append(run.turn())
-                self._unlogged = [part for part in self._unlogged if part not in run.parts]
+                self._finished.append(run.turn(self._diarizer.seconds))
+                self._closed = [part for part in self._closed if part not in run.parts]

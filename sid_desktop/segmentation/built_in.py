@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sid_desktop.arrays import Floats
 from sid_desktop.features import Frames
 from sid_desktop.segmentation.protocol import Pace
-from sid_desktop.segmentation.speech import speech_features, speech_probabilities
+from sid_desktop.segmentation.speech import speech_probabilities, vad_log_odds
 
 
 class VadSegmenter:
@@ -19,4 +19,4 @@ class VadSegmenter:
         self._speech_weights = speech_weights
 
     def activity(self, window: Frames) -> Floats:
-        return speech_probabilities(speech_features(window), self._speech_weights)[:, None]
+        return speech_probabilities(window, vad_log_odds(window), self._speech_weights)[:, None]

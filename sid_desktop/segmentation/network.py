@@ -10,7 +10,7 @@ from sid_desktop.features import Frames
 from sid_desktop.features.mfcc import HOP
 from sid_desktop.neural.segmentation import CLASSES, SPAN, STEP, SegmentationNetwork
 from sid_desktop.segmentation.protocol import Pace
-from sid_desktop.segmentation.speech import speech_features, speech_probabilities
+from sid_desktop.segmentation.speech import speech_probabilities
 
 _TRACKS = 3
 _POWERSET = np.array([[track in active for track in range(_TRACKS)] for active in CLASSES[1:]], np.float32)
@@ -28,9 +28,7 @@ class NetworkSegmenter:
 
     def activity(self, window: Frames) -> Floats:
         log_odds, speakers = local_speakers(self._network, window)
-        return (
-            speakers * speech_probabilities(speech_features(window, log_odds), self._speech_weights)[:, None]
-        )
+        return speakers * speech_probabilities(window, log_odds, self._speech_weights)[:, None]
 
 
 def local_speakers(network: SegmentationNetwork, window: Frames) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ Positions count frames since the start.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
 
@@ -118,8 +118,7 @@ class SegmentStream:
 
     def _segment(self, track: int, start: int, end: int) -> Segment:
         active = self._active[start - self._first : end - self._first]
-        frames = replace(self._between(start, end), speech=np.ones(end - start, bool))
-        return Segment(start, track, frames, active.sum(axis=1) == active[:, track])
+        return Segment(start, track, self._between(start, end), active.sum(axis=1) == active[:, track])
 
     def _between(self, start: int, end: int) -> Frames:
         return self._parts[0][start - self._first : end - self._first]
