@@ -111,10 +111,10 @@ class Namer:
         impurity, llrs = self.parameters.impurity, self._own_llrs(stretch)
         likely = (posteriors[:-1] > 1e-4).nonzero()[0].tolist()
         inherited = sum(posteriors[v] * _probabilities(voices[v].evidence.llrs) for v in likely)
-        likelihoods = np.exp(np.append(self.parameters.own_weight * llrs, 0).clip(-60, 60))
+        evidence = np.append(llrs, 0).clip(-60, 60).astype(np.float64)
         elsewhere = posteriors[-1] + impurity * (1 - posteriors[-1])
-        joint = (1 - impurity) * inherited * likelihoods
-        joint += elsewhere * (self._prior @ likelihoods) * _probabilities(llrs)
+        joint = (1 - impurity) * inherited * np.exp(self.parameters.own_weight * evidence)
+        joint += elsewhere * self._prior * np.exp(evidence)
         ratios = np.log(joint / self._prior + 1e-300)
         if not (own and own.seconds):
             own = voices[max(likely, key=posteriors.item)].evidence if likely else self._no_evidence

@@ -214,7 +214,7 @@ class Listener:
             deaf=newest.deaf,
             turns=meeting.turns,
             speaking_turns=speaking,
-            captions=meeting.captions.shown(meeting.turns, speaking),
+            captions=meeting.captions.shown(meeting.turns, meeting.unlogged),
             captions_behind=meeting.captions.behind,
             recording=recorder.running,
             meeting=meeting,

@@ -63,6 +63,10 @@ class LiveMeeting:
         return self._tracker.speaking
 
     @property
+    def unlogged(self) -> tuple[Turn, ...]:
+        return self._tracker.unlogged
+
+    @property
     def log_problem(self) -> str | None:
         return self._failure or (self.log.problem if self.log else None)
 

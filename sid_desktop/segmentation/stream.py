@@ -83,7 +83,7 @@ class SegmentStream:
         )
         self.segmented, length = end, len(activity)
         # The network is surest where it has context on both sides.
-        taper = length * np.hamming(length).astype(np.float32)[:, None]
+        taper = length * np.hanning(length + 2)[1:-1, None].astype(np.float32)
         agreement = self._sums[-length:].T @ (taper * activity)
         order = self._orders[agreement[np.arange(len(agreement)), self._orders].sum(axis=1).argmax()]
         self._sums[-length:] += taper * activity[:, order]
