@@ -241,7 +241,7 @@ def embed(identifier, meeting, parameters):
 
 
 def turns_with(diarizer, parameters):
-    diarizer.parameters = diarizer.namer.parameters = parameters
+    diarizer.parameters = parameters
     for stretch in diarizer.stretches:
         stretch.stranger = None
     return diarizer.timeline().turns

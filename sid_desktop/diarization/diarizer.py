@@ -109,7 +109,7 @@ class Diarizer:
     def _adopt(self, identifier: Identifier, parameters: Parameters | None = None) -> None:
         self.identifier, self.parameters = identifier, parameters or fitted(key_of(identifier.networks))
         self._segmenter = segmenter_of(identifier.networks, self.parameters)
-        self.namer = Namer(identifier, self.parameters)
+        self.namer = Namer(identifier)
 
     def _add(self, closed: Sequence[list[Segment]], mapper: Mapper) -> list[Stretch]:
         def embed(found: tuple[Segment, int]) -> Stretch:

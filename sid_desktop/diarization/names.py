@@ -11,7 +11,6 @@ from functools import cached_property
 import numpy as np
 
 from sid_desktop.arrays import Floats
-from sid_desktop.diarization.parameters import Parameters
 from sid_desktop.diarization.stretch import Stretch, best_sample, pooled, sound_of
 from sid_desktop.embedding.speech import LONGEST_SECONDS, SHORTEST_SECONDS, Speech
 from sid_desktop.engine.calibration import EXTRA_STRANGERS, probabilities
@@ -20,7 +19,9 @@ from sid_desktop.engine.result import Result
 from sid_desktop.features import Frames
 from sid_desktop.models.compensation import unit
 
-LEAST_HEARD = 0.2
+LEAST_HEARD = 0.2  # of a person's speech, the share that the VAD is sure of
+IMPURITY = 0.02  # the share of a voice's stretches that are someone else's
+OWN_WEIGHT = 0.5  # of a stretch's own evidence for a name, part of which its voice has counted
 RIVAL_WEIGHT = 0.25  # well below one, as a person's speech is sometimes split into two voices
 # As multiples of the doubt that the sensitivity allows in a name: at the default, a stretch keeps its voice's
 # name down to a probability of 0.4, and takes another from 0.98.
@@ -64,8 +65,8 @@ class Attribution:
 class Namer:
     """Serves one identifier."""
 
-    def __init__(self, identifier: Identifier, parameters: Parameters) -> None:
-        self._identifier, self.parameters = identifier, parameters
+    def __init__(self, identifier: Identifier) -> None:
+        self._identifier = identifier
         self._rows = {(member.id, member.stamp): row for row, member in enumerate(identifier.members)}
         nothing = np.zeros(len(self._rows), np.float32)
         self._no_evidence = Evidence(nothing, nothing, nothing, np.arange(len(nothing)), 0.0)
@@ -106,14 +107,15 @@ class Namer:
     ) -> Evidence:
         """The evidence for a stretch's speaker, summed over the voices that it may belong to.
 
-        `posteriors` are (V + 1,), as clustering gives them. `own` is what `check` gave, if that is at hand.
+        `posteriors` are (V + 1,), as clustering gives them. `own` is what `check` gave for a stretch that
+        is in no voice yet. No voice has counted that evidence, so it counts in full.
         """
-        impurity, llrs = self.parameters.impurity, self._own_llrs(stretch)
+        llrs = self._own_llrs(stretch)
         likely = (posteriors[:-1] > 1e-4).nonzero()[0].tolist()
         inherited = sum(posteriors[v] * _probabilities(voices[v].evidence.llrs) for v in likely)
         evidence = np.append(llrs, 0).clip(-60, 60).astype(np.float64)
-        elsewhere = posteriors[-1] + impurity * (1 - posteriors[-1])
-        joint = (1 - impurity) * inherited * np.exp(self.parameters.own_weight * evidence)
+        elsewhere = posteriors[-1] + IMPURITY * (1 - posteriors[-1])
+        joint = (1 - IMPURITY) * inherited * np.exp(evidence if own else OWN_WEIGHT * evidence)
         joint += elsewhere * self._prior * np.exp(evidence)
         ratios = np.log(joint / self._prior + 1e-300)
         if not (own and own.seconds):

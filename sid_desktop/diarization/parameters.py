@@ -27,9 +27,6 @@ class Parameters:
     share_weight: float = 0.5  # how much likelier a stretch is to belong to someone who talks much
     newcomer_bias: float = -3.0  # the prior log odds that a stretch belongs to none of the voices
     least_voice_seconds: float = 2.0  # a stranger who says less gets no number
-    # Names
-    impurity: float = 0.02  # the share of a voice's stretches that are someone else's
-    own_weight: float = 0.5  # of a stretch's own evidence for a name, part of which its voice has counted
 
 
 def key_of(networks: Networks) -> str:

@@ -9,6 +9,7 @@ from sid_desktop.store.turn import Turn
 
 LONGEST_PAUSE_SECONDS = 1.0  # a longer one ends a turn
 SHORTEST_TURN_SECONDS = 0.6  # a lone word is padded, so that it plays with its onset and decay
+SLIVER_SECONDS = 0.3  # less than this, from nobody in particular, is no turn
 DOUBTFUL_BELOW = 0.8  # a turn's mean confidence
 
 _Who = tuple[int | None, int | None]  # a speaker's id, and a stranger's number
@@ -64,6 +65,7 @@ def join(attributions: Iterable[Attribution]) -> list[Run]:
         else:
             runs.append(run := Run([part], start, end))
             latest[who] = run
+    runs = [run for run in runs if any(_who(run.parts[0])) or run.end - run.start >= SLIVER_SECONDS]
     return sorted(runs, key=lambda run: run.start - run.padding)
 
 

@@ -17,7 +17,7 @@ from sid_desktop.segmentation.stream import Segment
 from sid_desktop.store.turn import Turn
 
 FEWEST_FRAMES = 25  # of an open segment that is worth a guess
-GROWTH = 1.4  # an open segment is embedded again when it has grown by this factor
+GROWTH = 1.3  # an open segment is embedded again when it has grown by this factor
 SAME_START_SECONDS = 0.2  # later windows move an open segment's start by less
 ACTIVE_SECONDS = 0.3  # someone whose speech ended longer ago is not shown beside another
 SHOWN_SECONDS = 1.3  # a name stays for this long into a pause
@@ -143,7 +143,11 @@ class Tracker:
         horizon = min(
             [now - SETTLED_SECONDS, *(part.stretch.start - LONGEST_PAUSE_SECONDS for part in self._open)]
         )
+        waiting = {part for part in self._closed if part.stretch.end >= horizon}  # some of them in no turn
         for run in join(self._closed):
             if run.end < horizon or run.end - run.start > LONGEST_TURN_SECONDS:
                 self._finished.append(run.turn(self._diarizer.seconds))
-                self._closed = [part for part in self._closed if part not in run.parts]
+                waiting.difference_update(run.parts)
+            else:
+                waiting.update(run.parts)
+        self._closed = [part for part in self._closed if part in waiting]

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from sid_desktop.diarization.names import Namer, Voice, assign_speakers, number_strangers
-from sid_desktop.diarization.parameters import fitted, key_of
 from sid_desktop.diarization.stretch import Stretch
 from sid_desktop.engine.identifier import Evidence
 from sid_desktop.engine.result import SILENCE
@@ -40,7 +39,7 @@ def test_a_lookalike_loses_the_name_of_someone_who_is_there(identifier):
 
 
 def test_whoever_is_clustered_with_a_member_does_not_inherit_the_name(identifier):
-    namer, stretches = Namer(identifier, fitted(key_of(identifier.networks))), []
+    namer, stretches = Namer(identifier), []
     for name, start, end in [("John", 0, 300), ("John", 300, 600), ("John", 600, 630), ("Cori", 0, 300)]:
         frames = extract(other(name))[start:end]
         stretches.append(Stretch(0, 0, 0, 0, len(frames) / 100, identifier.embedder.embed(frames), frames))
