@@ -15,6 +15,7 @@ from sid_desktop.meetings.formats.prose import share
 from sid_desktop.meetings.voices import Voice
 from sid_desktop.quantities import clock, count, percent
 from sid_desktop.store.names import name_key, printable
+from sid_desktop.store.turn import Who
 
 if TYPE_CHECKING:
     from sid_desktop.meetings.archive import Archive
@@ -95,11 +96,12 @@ def name(invocation: Invocation, number: int, label: str, name: str, label_only:
 
     if label_only:
         meeting = _archive(invocation).open(number)
-        named = label_voice(meeting, _voice(meeting, label).who, name)
+        who = _renaming(meeting, label, name, yes)
+        named = label_voice(meeting, who, name)
     else:
         recognizer = invocation.recognizer()
         meeting = Archive(recognizer.library).open(number)
-        who = _voice(meeting, label).who
+        who = _renaming(meeting, label, name, yes)
         if not any(who):
             raise SidError("Turns labelled unknown may be of several people. Name them with --label-only.")
         agree(f"Has {printable(name)} agreed to having their voice kept", "or --label-only to keep none", yes)
@@ -112,29 +114,32 @@ def name(invocation: Invocation, number: int, label: str, name: str, label_only:
 @meetings.command()
 @id_argument
 @click.argument("name")
+@yes_option
 @click.pass_obj
-def unname(invocation: Invocation, number: int, name: str) -> None:
+def unname(invocation: Invocation, number: int, name: str, yes: bool) -> None:
     """Take a wrong name off a meeting, with any voice learned from it."""
     meeting = _archive(invocation).open(number)
     voice = _voice(meeting, name, named=True)
-    stranger = meeting.new_stranger()
+    stranger, erased = meeting.new_stranger(), _confirm_loss(meeting, voice.who, None, yes)
     meeting.unname(voice.who)
     meeting.save()
-    say(f"{voice.label} is now {meeting.turns_of(stranger)[0].label} in meeting {number}.")
+    say(f"{voice.label} is now {meeting.turns_of(stranger)[0].label} in meeting {number}.{erased}")
 
 
 @meetings.command("merge-voices")
 @id_argument
 @click.argument("label")
 @click.argument("into")
+@yes_option
 @click.pass_obj
-def merge_voices(invocation: Invocation, number: int, label: str, into: str) -> None:
+def merge_voices(invocation: Invocation, number: int, label: str, into: str, yes: bool) -> None:
     """Give all turns of LABEL to another voice of the meeting."""
     meeting = _archive(invocation).open(number)
     source, target = _voice(meeting, label), _voice(meeting, into)
+    erased = _confirm_loss(meeting, source.who, target.who, yes)
     meeting.merge_voices(source.who, target.who)
     meeting.save()
-    say(f"Gave {count(source.turns, 'turn')} to {target.label}.")
+    say(f"Gave {count(source.turns, 'turn')} to {target.label}.{erased}")
 
 
 @meetings.command("look-for")
@@ -269,6 +274,24 @@ def _archive(invocation: Invocation) -> "Archive":
     from sid_desktop.meetings.archive import Archive
 
     return Archive(invocation.library())
+
+
+def _renaming(meeting: "Meeting", label: str, name: str, yes: bool) -> Who:
+    who, person = _voice(meeting, label).who, meeting.library.person(name)
+    _confirm_loss(meeting, who, Who(person.id) if person else None, yes)
+    return who
+
+
+def _confirm_loss(meeting: "Meeting", who: Who, into: Who | None, yes: bool) -> str:
+    """Returns a sentence to add afterwards, if a voiceprint is at stake."""
+    from sid_desktop.meetings.naming import unlearning
+
+    if not (lost := unlearning(meeting, who, into)):
+        return ""
+    if not yes:
+        note(f"This erases {lost}.")
+    confirm("Go on?", yes)
+    return f" Erased {lost}."
 
 
 def _voice(meeting: "Meeting", label: str, named: bool = False) -> Voice:

@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import chain
@@ -152,9 +152,11 @@ class Listener:
             while opened:
                 meeting, lead_in = opened
                 self._meeting = meeting
-                with closing(meeting):
+                with closing(meeting), ExitStack() as first:
+                    first.callback(
+                        self._features.recorder.stop
+                    )  # the log knows its sound by the finished file
                     is_break = yield from self._follow(meeting, chain([lead_in] if lead_in else [], batches))
-                    self._features.recorder.stop()
                 opened = (yield from self._await_speech(meeting, batches)) if is_break else None
 
     def _follow(

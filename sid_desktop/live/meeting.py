@@ -26,6 +26,8 @@ class Log(Protocol):
     @property
     def problem(self) -> str | None: ...
 
+    def attach(self, listened: "LiveMeeting") -> object: ...
+
     def add(self, turn: Turn) -> object: ...
 
     def add_words(self, words: list[Word]) -> object: ...
@@ -57,6 +59,7 @@ class LiveMeeting:
         self._sound: tuple[Path, int] | None = None
         self._writer = ThreadPoolExecutor(1, "log")
         self._failure: str | None = None
+        self._write("attach", self)
 
     @property
     def speaking(self) -> tuple[Turn, ...]:

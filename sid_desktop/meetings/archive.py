@@ -60,12 +60,14 @@ class Archive:
         return meeting
 
     def open(self, meeting_id: int) -> Meeting:
+        if meeting := self._open.get(meeting_id):
+            meeting.refresh()
         with self._opening:
             meeting = self._open.get(meeting_id)
-            if meeting is None or self._logs.revision(meeting_id) is None:
+            if meeting is None or meeting.id != meeting_id or self._logs.revision(meeting_id) is None:
                 stored = self._logs.read(meeting_id)
                 meeting = self._open[meeting_id] = Meeting(self.library, stored.log, stored, self._register)
-        meeting.refresh()
+                meeting.refresh()
         return meeting
 
     def find(self, path: Path) -> Meeting | None:

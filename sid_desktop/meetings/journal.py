@@ -8,6 +8,7 @@ from itertools import count
 from sid_desktop.errors import SidError
 from sid_desktop.store.library import Library, Speaker
 from sid_desktop.store.logs import Log, Logs, Stored
+from sid_desktop.store.names import name_key
 from sid_desktop.store.turn import Turn
 
 
@@ -51,7 +52,7 @@ class Journal:
         """Follows the library. True if another writer has changed the turns."""
         rewritten = False
         with suppress(SidError):  # the next write reports it
-            if self.stored and self.log is self.stored.log:
+            if self.stored:
                 rewritten = self._reload(self.stored)
             self.follow_people()
         return rewritten
@@ -81,6 +82,11 @@ class Journal:
         if self._logs.revision(stored.id) in (stored.revision, None):
             return False
         old, fresh = self.log, self._logs.read(stored.id)
+        if not old.began_at(fresh.log.started.timestamp()):
+            self._start_afresh()
+            return True
+        if old is not stored.log:  # it has changes that are not saved yet
+            return False
         turns = dict(fresh.log.turns)
         pairs = [(old.turns[i], turns[i]) for i in turns.keys() & old.turns.keys()]
         if not (old.keeps_words or fresh.log.keeps_words):  # they are in memory alone
@@ -90,6 +96,12 @@ class Journal:
         self.stored = fresh._replace(log=self.log)
         self._show()
         return not sum(_alike(held, turns[held.id]) for held, _ in pairs) == len(turns) == len(old.turns)
+
+    def _start_afresh(self) -> None:
+        """Another library has been restored over this one, so people's ids have lost their meaning."""
+        ids = {name_key(person.name): person.id for person in self.library.people()}
+        turns = {t.id: replace(t, speaker_id=ids.get(name_key(t.name or "")), name=None) for t in self.turns}
+        self.log, self.stored, self._people_revision = replace(self.log, turns=turns), None, None
 
     def _show(self) -> None:
         turns = tuple(

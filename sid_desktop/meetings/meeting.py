@@ -7,8 +7,10 @@ from dataclasses import replace
 from datetime import datetime
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
+from weakref import ref
 
+from sid_desktop.arrays import Floats
 from sid_desktop.errors import SidError
 from sid_desktop.meetings import edits
 from sid_desktop.meetings.document import Document
@@ -26,6 +28,7 @@ from sid_desktop.store.turn import Turn, Who, Word
 
 if TYPE_CHECKING:
     from sid_desktop.diarization.timeline import Timeline
+    from sid_desktop.live.meeting import LiveMeeting
 
 
 class Meeting:
@@ -37,11 +40,17 @@ class Meeting:
         self.library = library
         self.live = False
         self.warnings: tuple[str, ...] = ()  # from the last analysis of its file
-        self._journal = Journal(library, log, stored, lambda: first_saved(self))
-        self.sound = Sound(lambda: self._log.sounds)
+        # With no cycle, samples and words that are in memory alone go as soon as the meeting is let go.
+        weak = ref(self)
+        self._journal = journal = Journal(library, log, stored, lambda: first_saved(cast(Meeting, weak())))
+        self.sound = Sound(lambda: journal.log.sounds)
         self._lock = threading.RLock()
         self._history = History(self._journal)
         self._numbers: dict[int, int] = {}  # the listener's numbers for strangers, and ours
+        self._heard: dict[
+            int, list[Span]
+        ] = {}  # when each of those strangers spoke, by the listener's number
+        self._voice_sample: Callable[[int], Floats | None] | None = None
         self._early_words: list[Word] = []  # whose turn has not ended yet
 
     # What it is
@@ -135,19 +144,24 @@ class Meeting:
             if self.problem:
                 raise SidError(self.problem)
 
-    def close(self) -> None:
-        """Lets go of what is in memory alone: samples of voices, words that are not kept, and the history."""
-        with self._current():
-            if not self.live:
-                self.sound.forget()
-                self._history.clear()
-                if self.has_words and not self.keep_words:
-                    self._journal.put(replace(turn, words=()) for turn in self._log.turns.values())
-
     # As a listener's log
+
+    def attach(self, listened: "LiveMeeting") -> None:
+        """Lets voices be played and learned while it goes on."""
+        self.sound.recent, self._voice_sample = listened.recent_audio, listened.voice_sample
+
+    def listeners_sample(self, who: Who) -> Floats | None:
+        """A listener's half minute of this voice, unless some of its turns were someone else's."""
+        own, voice_sample = Spans.of(self.turns_of(who)), self._voice_sample
+        for number, spans in list(self._heard.items()):
+            if voice_sample and not any(own.gaps(*span) for span in spans):
+                return voice_sample(number)
+        return None
 
     def add(self, turn: Turn) -> None:
         with self._current():
+            if turn.stranger:
+                self._heard.setdefault(turn.stranger, []).append((turn.start, turn.end))
             if turn.stranger and turn.stranger not in self._numbers:
                 made_here = {t.stranger for t in self._log.turns.values()} | set(self._numbers.values())
                 taken = turn.stranger in made_here
@@ -176,10 +190,11 @@ class Meeting:
         """Takes the second pass, if there was one. A meeting at which nothing was said is not kept."""
         with self._current():
             self.live, edited = False, bool(self._history.undos)
+            self.sound.recent = self._voice_sample = None
             if timeline:
                 for voice in timeline.voices:
                     self.sound.remember(voice.spans, voice.sample)
-                self._revise("Second pass", timeline.turns, (), replace(self._log, seconds=timeline.duration))
+                self._revise("Second pass", timeline.turns, (), self._log)
             early, self._early_words = self._early_words, []
             self._journal.put(edits.with_more_words(list(self._log.turns.values()), early))
             sounds = (replace(f, fingerprint=f.fingerprint or fingerprint(f.path)) for f in self.sound.files)
@@ -248,11 +263,14 @@ class Meeting:
     ) -> None:
         """A person who loses their turns here also loses what was learned from them."""
         with self._current():
-            wrong = self.id and who != into and who.speaker_id
-            unlearned = self.library.learned_from(self.id, wrong) if self.id and wrong else ()
+            unlearned = self.learned_here(who) if who != into else ()
             renamed = (who, into) if any(who) else None
             effects = Step(label, renamed=renamed, learned=learned, unlearned=unlearned)
             self._edit(label, self.turns_of(who), lambda own: [edits.given_to(t, into) for t in own], effects)
+
+    def learned_here(self, who: Who) -> tuple[int, ...]:
+        """The ids of the person's recordings that were taken from this meeting."""
+        return self.library.learned_from(self.id, who.speaker_id) if self.id and who.speaker_id else ()
 
     def revert(self, turns: Sequence[Turn]) -> None:
         """Gives these turns back to whom they had, and keeps any other change made since."""

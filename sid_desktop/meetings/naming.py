@@ -55,7 +55,9 @@ def sample(meeting: Meeting, chosen: Chosen, seconds: float = SAMPLE_SECONDS) ->
         if left > 0 and (samples := meeting.sound.read(start, end)) is not None:
             parts[start] = samples[:left]
             left -= len(samples)
-    return join(parts[start] for start in sorted(parts))
+    found = join(parts[start] for start in sorted(parts))
+    held = meeting.listeners_sample(chosen) if isinstance(chosen, Who) else None
+    return held[: round(seconds * RATE)] if held is not None and len(held) > len(found) else found
 
 
 def likeliest(recognizer: Recognizer, samples: Floats) -> tuple[Candidate, ...]:
@@ -88,9 +90,11 @@ def name_voice(
         library.recolour(speaker.id, colour)
     if meeting.id:
         library.mark_learned(enrollment.recording_ids, meeting.id)
-    _give(meeting, chosen, speaker, enrollment.recording_ids)
+    losses = _give(meeting, chosen, speaker, enrollment.recording_ids)
     summary = f"Labelled {count(len(turns), 'turn')} as {speaker.name}, and learned the voice."
-    return Named(library.named(name), True, " ".join([summary, *enrollment.warnings]), meeting.undoer())
+    return Named(
+        library.named(name), True, " ".join([summary, *losses, *enrollment.warnings]), meeting.undoer()
+    )
 
 
 def label_voice(meeting: Meeting, chosen: Chosen, name: str) -> Named:
@@ -98,13 +102,23 @@ def label_voice(meeting: Meeting, chosen: Chosen, name: str) -> Named:
     if not (turns := _turns(meeting, chosen)):
         raise SidError("That voice is no longer in the meeting.")
     speaker = meeting.library.add_guest(name, _colour(meeting, chosen))
-    _give(meeting, chosen, speaker)
+    losses = _give(meeting, chosen, speaker)
     return Named(
         speaker,
         False,
-        f"Labelled {count(len(turns), 'turn')} as {speaker.name}. Nothing was learned.",
+        " ".join([f"Labelled {count(len(turns), 'turn')} as {speaker.name}. Nothing was learned.", *losses]),
         meeting.undoer(),
     )
+
+
+def unlearning(meeting: Meeting, who: Who, into: Who | None) -> str | None:
+    """What would be erased if the voice lost its name to `into`, in words."""
+    if who == into or not (recordings := meeting.learned_here(who)):
+        return None
+    person = meeting.library.current()[who.speaker_id or 0]
+    if len(recordings) == person.recordings:
+        return f"the only voiceprint of {person.name}, which was learned from this meeting"
+    return f"what was learned of {person.name} from this meeting"
 
 
 def look_for(
@@ -140,11 +154,14 @@ def _turns(meeting: Meeting, chosen: Chosen) -> Sequence[Turn]:
     return meeting.turns_of(chosen) if isinstance(chosen, Who) else chosen
 
 
-def _give(meeting: Meeting, chosen: Chosen, speaker: Speaker, learned: tuple[int, ...] = ()) -> None:
-    if isinstance(chosen, Who):
-        meeting.merge_voices(chosen, Who(speaker.id), "Name voice", learned)
-    else:
+def _give(meeting: Meeting, chosen: Chosen, speaker: Speaker, learned: tuple[int, ...] = ()) -> list[str]:
+    """Returns a sentence about what that erased, if anything."""
+    if not isinstance(chosen, Who):
         meeting.reassign(chosen, Who(speaker.id), "Name turns", learned)
+        return []
+    lost = unlearning(meeting, chosen, Who(speaker.id))
+    meeting.merge_voices(chosen, Who(speaker.id), "Name voice", learned)
+    return [f"Erased {lost}."] if lost else []
 
 
 def _colour(meeting: Meeting, chosen: Chosen) -> int | None:

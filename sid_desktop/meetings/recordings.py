@@ -143,7 +143,7 @@ def _timeline(recognizer: Recognizer, path: Path, analysis: Analysis, progress: 
 
 
 def _give_words(transcriber: Transcriber, meeting: Meeting, progress: Progress) -> None:
-    heard = [turn for turn in meeting.turns if meeting.sound.saved_at((turn.start + turn.end) / 2)]
+    heard = meeting.sound.saved(meeting.turns)
     with closing(meeting.sound.blocks()) as blocks:
         meeting.set_words(transcribe_turns(transcriber, blocks, heard, progress))
 

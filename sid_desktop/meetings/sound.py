@@ -2,7 +2,8 @@
 
 import hashlib
 import stat
-from collections.abc import Callable, Generator, Iterable
+from bisect import bisect_left
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from functools import lru_cache
 from math import inf
@@ -15,6 +16,7 @@ from sid_desktop.audio import RATE
 from sid_desktop.audio.blocks import join
 from sid_desktop.audio.files import read_audio, read_blocks
 from sid_desktop.store.logs import SoundFile, Span
+from sid_desktop.store.turn import Turn
 
 _PROBES, _PROBE_BYTES = 64, 2**16
 
@@ -46,6 +48,10 @@ def at_hand(file: SoundFile) -> bool:
     return found is not None and file.fingerprint in (found, None)
 
 
+def _middle(turn: Turn) -> float:
+    return (turn.start + turn.end) / 2
+
+
 class Sound:
     def __init__(self, files: Callable[[], tuple[SoundFile, ...]]) -> None:
         self._files = files
@@ -61,19 +67,21 @@ class Sound:
     def missing(self) -> SoundFile | None:
         return next((file for file in self.files if not at_hand(file)), None)
 
-    def saved_at(self, seconds: float) -> bool:
-        return len(join(self._saved(seconds, seconds + 0.01))) > 0
+    def saved(self, turns: Sequence[Turn]) -> list[Turn]:
+        """Those whose middles lie in a file. Its end is found by bisection, as headers can be wrong."""
+        found: list[Turn] = []
+        for file, until in self._stretches(0, inf):
+            later = sorted((turn for turn in turns if file.start <= _middle(turn) < until), key=_middle)
+            found += later[: bisect_left(later, True, key=self._past_the_end)]
+        return found
 
     def remember(self, spans: Iterable[Span], samples: Floats) -> None:
-        """Holds a voice's sample, which is these spans end to end, until `forget`."""
+        """Holds a voice's sample, which is these spans end to end, for as long as the meeting is open."""
         position = 0
         for start, end in spans:
             length = round((end - start) * RATE)
             self._clips.append((start, samples[position : position + length]))
             position += length
-
-    def forget(self) -> None:
-        self._clips, self.recent = [], None
 
     def read(self, start: float, end: float) -> Floats | None:
         """Whatever is at hand of a span, without its gaps."""
@@ -104,6 +112,9 @@ class Sound:
         return [
             (file, until) for file, until in limits if file.start < end and start < until and at_hand(file)
         ]
+
+    def _past_the_end(self, turn: Turn) -> bool:
+        return not len(join(self._saved(_middle(turn), _middle(turn) + 0.01)))
 
     def _saved(self, start: float, end: float) -> list[Floats]:
         return [

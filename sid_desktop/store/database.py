@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -92,8 +92,8 @@ class Database:
 
     def copy_to(self, copy: sqlite3.Connection, progress: Progress) -> None:
         """Errors are SQLite's own, since they may be the copy's."""
-        with self._reading:
-            self._reader.backup(copy, pages=2048, progress=lambda _, left, all: progress(all - left, all))
+        with closing(_connect(self.path.as_uri() + "?mode=ro")) as source:  # its own, so that no reader waits
+            source.backup(copy, pages=2048, progress=lambda _, left, all: progress(all - left, all))
 
     def close(self) -> None:
         with self._writing, self._reading:

@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from sqlite3 import Connection, IntegrityError
-from typing import Any
+from typing import Any, NamedTuple
 
 from sid_desktop.errors import SidError
 from sid_desktop.store import transcripts
 
 Undo = Callable[[], None]
+_Span = tuple[float, float]
 
 
 class Erased(list[Callable[[Connection], object]]):
@@ -25,14 +26,16 @@ class Erased(list[Callable[[Connection], object]]):
 
     def erase_speaker(self, sql: Connection, speaker_id: int, heir: int | None = None) -> None:
         """Their recordings, groups and turns go to the heir. Without one the turns lose their words."""
-        turns = defaultdict(list)
-        for meeting_id, turn_id in sql.execute(
-            "SELECT meeting_id, id FROM turns WHERE speaker_id = ?", (speaker_id,)
-        ).fetchall():
-            turns[meeting_id].append(turn_id)
-        for meeting_id, ids in turns.items():
-            words = {} if heir else transcripts.write(sql, meeting_id, dict.fromkeys(ids, ()))
-            self.append(partial(_give_back_turns, meeting_id, ids, words, speaker_id, heir))
+        turns = defaultdict[int, dict[int, _Span]](dict)
+        query = "SELECT meeting_id, id, start, end FROM turns WHERE speaker_id = ?"
+        for meeting_id, turn_id, start, end in sql.execute(query, (speaker_id,)).fetchall():
+            turns[meeting_id][turn_id] = start, end
+        for meeting_id, spans in turns.items():
+            words = {} if heir else transcripts.write(sql, meeting_id, dict.fromkeys(spans, ()))
+            [last] = sql.execute("SELECT max(id) FROM turns WHERE meeting_id = ?", (meeting_id,)).fetchone()
+            self.append(_Turns(meeting_id, spans, words, last, speaker_id, heir).give_back)
+            if not heir:  # so that whoever has it open forgets the words too
+                touch_meetings(sql, meeting_id)
         self._keep_recordings(sql, "speaker_id", speaker_id)
         for table in ("models", "members", "merges", "names"):
             self._keep(sql, table, "speaker_id", speaker_id)
@@ -163,20 +166,55 @@ def _put_back_recording(row: list[Any], sql: Connection) -> None:
     _repeat(f"INSERT OR REPLACE INTO recordings VALUES ({values})", [row], sql)
 
 
-def _give_back_turns(
-    meeting_id: int,
-    turn_ids: list[int],
-    words: dict[int, transcripts.Words],
-    speaker_id: int,
-    heir: int | None,
-    sql: Connection,
-) -> None:
-    update = """UPDATE turns SET speaker_id = ?
-        WHERE meeting_id = ? AND id = ? AND speaker_id IS ? AND stranger IS NULL"""
-    given = [i for i in turn_ids if sql.execute(update, (speaker_id, meeting_id, i, heir)).rowcount]
-    if sql.execute("SELECT 1 FROM meetings WHERE id = ? AND keeps_words", (meeting_id,)).fetchone():
-        transcripts.write(sql, meeting_id, {i: words[i] for i in given if i in words})
-    touch_meetings(sql, meeting_id)
+class _Turns(NamedTuple):
+    """A person's part in one meeting."""
+
+    meeting_id: int
+    spans: dict[int, _Span]  # by turn id
+    words: dict[int, transcripts.Words]
+    last_id: int  # of the whole meeting, then
+    speaker_id: int
+    heir: int | None
+
+    def give_back(self, sql: Connection) -> None:
+        """Turns that an edit or an analysis has made since are known by their times."""
+        key = (self.meeting_id,)
+        if not (meeting := sql.execute("SELECT keeps_words FROM meetings WHERE id = ?", key).fetchone()):
+            raise SidError("One of their meetings has been deleted since. Undo that first.")
+        free = sql.execute(
+            """SELECT id, start, end FROM turns
+            WHERE meeting_id = ? AND speaker_id IS ? AND NOT (corrected AND stranger IS NOT NULL)""",
+            (self.meeting_id, self.heir),
+        )
+        given = {i: (start, end) for i, start, end in free if self._was_theirs(i, (start, end))}
+        sql.executemany(
+            "UPDATE turns SET speaker_id = ?, stranger = NULL WHERE meeting_id = ? AND id = ?",
+            [(self.speaker_id, self.meeting_id, turn_id) for turn_id in given],
+        )
+        if meeting[0] and given:
+            self._give_back_words(sql, given)
+        touch_meetings(sql, self.meeting_id)
+
+    def _was_theirs(self, turn_id: int, span: _Span) -> bool:
+        if turn_id <= self.last_id:
+            return turn_id in self.spans
+        return sum(max(_overlap(span, own), 0) for own in self.spans.values()) > (span[1] - span[0]) / 2
+
+    def _give_back_words(self, sql: Connection, given: dict[int, _Span]) -> None:
+        returning = defaultdict(list)
+        for former, words in self.words.items():
+            near = [i for i in given if _overlap(given[i], self.spans[former]) > 0] or list(given)
+            for word in words:
+                returning[max(near, key=lambda i: _overlap(given[i], word[:2]))].append(word)
+        held = transcripts.read(sql, self.meeting_id)  # a turn that was transcribed again keeps those
+        missing = {
+            i: tuple(sorted(own, key=lambda w: w.start)) for i, own in returning.items() if i not in held
+        }
+        transcripts.write(sql, self.meeting_id, missing)
+
+
+def _overlap(one: _Span, other: _Span) -> float:
+    return min(one[1], other[1]) - max(one[0], other[0])
 
 
 def _put_back_turns(meeting_id: int, rows: list[Any], sql: Connection) -> None:

@@ -45,7 +45,7 @@ class ImportSummary:
     def __str__(self) -> str:
         totals = f"Added {len(self.added)}, updated {len(self.updated)}, already here {len(self.unchanged)}."
         notes = [
-            f"{old} is already enrolled from other recordings, so the file's {old} became {new}. "
+            f"{old} is already here without these recordings, so the file's {old} became {new}. "
             "Merge the two if they are one person."
             for new, old in self.renamed.items()
         ]
@@ -259,7 +259,7 @@ def _save(library: Library, entry: _Entry, takes: list[Take], summary: ImportSum
     for copy in count(1):
         mark = f" ({copy})" if copy > 1 else ""
         trial = name[: LONGEST_NAME - len(mark)] + mark
-        holder = library.find(trial)
+        holder = library.person(trial)
         if holder is None or any(library.holds(holder.id, take) for take in takes):
             break
     speaker, added = library.enroll(trial, takes, add=holder is not None, colour=entry.colour)

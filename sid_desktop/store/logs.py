@@ -42,6 +42,10 @@ class Log:
     turns: Mapping[int, Turn] = field(default_factory=dict)  # by id
     cleared: frozenset[Span] = frozenset()  # where the user took speech away
 
+    def began_at(self, timestamp: float) -> bool:
+        """Tells it from another meeting that a restored backup has put under its id."""
+        return abs(self.started.timestamp() - timestamp) < 0.001
+
 
 class Stored(NamedTuple):
     id: int
@@ -128,8 +132,9 @@ class Logs:
         with self._database.transaction() as sql:
             before = before or _begin(sql, log)
             meeting_id, old = before.id, before.log
-            found = sql.execute("SELECT revision FROM meetings WHERE id = ?", (meeting_id,)).fetchone()
-            if not found:
+            query = "SELECT revision, started FROM meetings WHERE id = ?"
+            found = sql.execute(query, (meeting_id,)).fetchone()
+            if not (found and log.began_at(found[1])):
                 raise SidError("The meeting has been deleted.")
             sql.execute(
                 "UPDATE meetings SET title = ?, seconds = ?, keeps_words = ? WHERE id = ?",

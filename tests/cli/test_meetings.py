@@ -70,6 +70,10 @@ def test_a_guest_is_named_after_a_recording_and_found_in_another(enrolled):
     assert labels("meetings", "export", 2) == {"unknown-1"}
     sid("meetings", "look-for", "Cori", "--yes")
     assert labels("timeline", OTHER["Cori"], "--save") == {"Cori"} and len(records("meetings")) == 2
+    for command in (["unname", 1, "Cori"], ["name", 1, "Cori", "Kay", "--label-only"]):
+        assert "erases the only voiceprint of Cori" in refusal("meetings", *command, status=2)
+    assert "Erased the only voiceprint of Cori" in sid("meetings", *command, "--yes").stdout
+    assert names() == ["John", "Linda"]
 
 
 def test_a_folder_gives_a_file_for_each_recording_and_a_bad_one_stops_no_other(enrolled):

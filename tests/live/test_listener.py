@@ -20,6 +20,7 @@ from sid_desktop.live.demo import CONVERSATION, DEMO, ENROLLED, demo_recognizer
 from sid_desktop.live.features import BACKLOG_SECONDS
 from sid_desktop.live.listener import Listener
 from sid_desktop.live.snapshot import State
+from sid_desktop.meetings.archive import Archive
 from sid_desktop.store.turn import Word
 from tests.waiting import wait_for
 
@@ -56,6 +57,9 @@ class Log:
         self.started, self.turns, self.words, self.sounds, self.finished = started, [], [], [], []
         self.problem = None
         self.add, self.add_words, self.finish = self.turns.append, self.words.extend, self.finished.append
+
+    def attach(self, listened):
+        pass
 
     def set_sound(self, *sound):
         self.sounds.append(sound)
@@ -318,6 +322,19 @@ def test_a_recording_is_explicit_private_and_true_in_time(recognizer, speech, tm
     assert log.sounds == [(path, 1)]
     np.testing.assert_allclose(read_audio(path), np.concatenate([said, hush(2.5), said]), atol=1e-4)
     assert path.stat().st_mode & 0o077 == 0
+
+
+def test_a_meeting_that_ends_in_a_failure_still_knows_its_sound(recognizer, speech, tmp_path, monkeypatch):
+    log = Archive(recognizer.library).begin()
+    run = Replay(recognizer.identifier, speech["John"], log=log)
+    run.listener.record_to(tmp_path / "meeting.flac")
+    snapshots = run.listener.replay()
+    list(islice(snapshots, 30))
+    wait_for(lambda: log.sound.recent)
+    monkeypatch.setattr("sid_desktop.live.meeting.LiveMeeting.follow", lambda *_: 1 / 0)
+    with pytest.raises(SidError):
+        list(snapshots)
+    assert log.sound.files[0].fingerprint and not log.sound.missing
 
 
 def test_a_recording_never_replaces_a_file(recognizer, tmp_path):

@@ -11,7 +11,7 @@ from sid_desktop.store.groups import Groups
 from sid_desktop.store.library import Library
 from sid_desktop.store.logs import Log, Logs
 from sid_desktop.store.turn import Turn, Who
-from tests.meetings.logs import enroll, logged, reopened, rows, said
+from tests.meetings.logs import enroll, found, logged, reopened, rows, said
 from tests.takes import bytes_on_disk, contents, opaque_take
 
 
@@ -97,7 +97,7 @@ def test_what_is_erased_leaves_the_disk_at_once_and_can_be_put_back(library, ful
     undo()
     undo()
     full.refresh()
-    assert everything(library) == before and full.turns == shown and full.undo_label == "Delete"
+    assert everything(library) == before and full.turns == shown
 
 
 def test_an_undo_allows_for_what_happened_since(archive, library, full):
@@ -110,9 +110,28 @@ def test_an_undo_allows_for_what_happened_since(archive, library, full):
     with pytest.raises(SidError, match="another Ada"):
         undo_ada()
     undo_bob = library.delete(bob)
-    archive.delete([full.id])
+    undo_meeting = archive.delete([full.id])
+    with pytest.raises(SidError, match="Undo that first"):
+        undo_bob()
+    undo_meeting()
     undo_bob()
-    assert library.named("Bob").recordings == 3
+    assert rows(reopened(full))[1] == (3, 6, "Bob", "Our BUDGET: 100%")
+
+
+def test_no_undo_in_a_meeting_brings_a_deleted_persons_words_back(archive, library):
+    meeting = logged(archive, Turn(0, 2, stranger=1, words=said(0, "secret")))
+    library.delete(label_voice(meeting, Who(stranger=1), "Ada").speaker.id)
+    meeting.undo()
+    assert not meeting.has_words and b"secret" not in bytes_on_disk(library.folder)
+
+
+def test_undoing_a_deletion_finds_the_turns_that_a_second_pass_has_made(archive, library):
+    [ada] = enroll(library, "Ada")
+    meeting = logged(archive, Turn(0, 4, ada, words=said(0, "a b c d")), Turn(4, 8, stranger=1), live=True)
+    undo = library.delete(ada)
+    meeting.finish(found(Turn(0, 2, stranger=2), Turn(2, 4.5, stranger=2), Turn(4.5, 8, stranger=1)))
+    undo()
+    assert rows(reopened(meeting)) == [(0, 2, "Ada", "a b"), (2, 4.5, "Ada", "c d"), (4.5, 8, "unknown-1")]
 
 
 def test_words_and_titles_leave_no_stale_copy_among_many(archive, library):
@@ -156,8 +175,16 @@ def test_a_backup_restores_everything_even_into_a_library_that_is_open(library, 
         restore(other, tmp_path / "backup")
         assert everything(other) == before and other.revision() != revision
         assert other.model_stamps("key") != stamps and list(other.models("key", [zed])) == [(zed, b"model")]
-        assert open_meeting.refresh() and open_meeting.turns == full.turns
         assert not any(trace in bytes_on_disk(other.folder) for trace in (b"Zedekiah", b"Forgotten"))
+        open_meeting.add(Turn(1, 2, stranger=1))
+        assert Archive(other).open(full.id).turns == full.turns
+        assert rows(reopened(open_meeting)) == [(0, 1, "unknown", "gone"), (1, 2, "unknown-1")]
+
+
+def test_readers_do_not_wait_for_a_backup(library, full, tmp_path):
+    free = []
+    back_up(library, tmp_path / "backup", lambda *_: free.append(not library.database._reading.locked()))
+    assert free == [True]
 
 
 @pytest.mark.parametrize(

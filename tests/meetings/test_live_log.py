@@ -1,3 +1,6 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -54,8 +57,9 @@ def test_words_reach_the_disk_only_while_the_user_wants_them_there(archive, libr
     meeting.set_keep_words(False)
     meeting.finish(found(Turn(0, 2.5, stranger=1)))
     assert meeting.has_words and b"takeover" not in bytes_on_disk(library.folder)
-    meeting.close()
-    assert not meeting.has_words
+    number = meeting.id
+    del meeting
+    assert not archive.open(number).has_words
 
 
 def test_a_voice_named_during_the_meeting_keeps_the_name(archive):
@@ -122,8 +126,23 @@ def test_a_strangers_voice_is_at_hand_until_the_meeting_is_closed_and_never_on_d
     meeting.finish(found(turn, voices=[UnnamedVoice(1, 10, samples, ((1, 2), (4, 7)), ())]))
     np.testing.assert_array_equal(sample(meeting, Who(stranger=1)), samples)
     assert library.database.path.stat().st_size - size < 10_000
-    meeting.close()
+    number = meeting.id
+    del meeting
+    assert not len(sample(archive.open(number), Who(stranger=1)))
+
+
+def test_a_guest_who_spoke_long_ago_can_be_learned_while_listening_unless_their_turns_were_mixed(archive):
+    meeting = logged(archive, Turn(0, 10, stranger=1), Turn(10, 20, stranger=1), live=True)
+    meeting.attach(SimpleNamespace(recent_audio=lambda *span: None, voice_sample={1: np.ones(9 * RATE)}.get))
+    assert len(sample(meeting, Who(stranger=1))) == 9 * RATE
+    meeting.reassign(meeting.turns[1:], meeting.new_stranger())
     assert not len(sample(meeting, Who(stranger=1)))
+
+
+def test_a_meeting_ends_with_its_last_speech(archive):
+    meeting = logged(archive, live=True)
+    meeting.finish(replace(found(Turn(0, 10, stranger=1)), duration=9000))
+    assert meeting.seconds == archive.list()[0].seconds == 10
 
 
 def test_sound_saved_from_the_middle_lies_on_the_meetings_clock(archive, tmp_path):
@@ -135,6 +154,8 @@ def test_sound_saved_from_the_middle_lies_on_the_meetings_clock(archive, tmp_pat
     sound = reopened(meeting).sound
     assert np.concatenate(list(sound.blocks(1)))[RATE // 2 :: RATE].tolist() == [0, 0.25, 0, 0, 0.5]
     assert sound.read(5.5, 9).tolist() == [0.5] * (RATE // 2) and sound.read(0, 1) is None
+    turns = [Turn(n, n + 1) for n in range(9)]
+    assert sound.saved(turns) == [turns[2], turns[5]]
     assert archive.find(tmp_path / "5.flac") is meeting
 
 

@@ -200,3 +200,10 @@ def test_people_keep_their_colours_but_do_not_impose_them(library, other, tmp_pa
     other.enroll("Zoë", [spoken_take(0, 0)], colour=2)
     import_speakers(other, tmp_path / "all")
     assert [speaker.colour for speaker in other.speakers()] == [7, 5, 2]
+
+
+def test_a_name_alone_does_not_join_a_newcomer_to_a_guest(library, other, tmp_path):
+    export_speakers(fill(library), tmp_path / "all")
+    guest = other.add_guest("Zoë")
+    assert import_speakers(other, tmp_path / "all").renamed == {"Zoë (2)": "Zoë"}
+    assert other.person("Zoë") == guest
