@@ -129,8 +129,9 @@ class LiveMeeting:
             self.turns += tuple(finished)
         for turn in finished:
             self._last_speech = max(self._last_speech, turn.end)
-            self.captions.end_turn(turn.end)
             self._write("add", turn)
+        for turn in self.speaking:
+            self.captions.end_turn(turn.start)
         if words := self.captions.take_words():
             self._write("add_words", words)
 
