@@ -1,43 +1,44 @@
-"""Accuracy beside other tools:  python -m benchmarks.accuracy CORPUS [--neural MODEL] [--peers]"""
+"""Accuracy beside other tools:  python -m benchmarks.accuracy CORPUS [--neural NETWORKS] [--peers]"""
 
 import argparse
 import os
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-import soxr
+import soundfile
+from scipy import signal
 
 from benchmarks import peers
 from benchmarks.libraries import clips, library_of, real_library
 from sid_desktop import Recognizer
 from sid_desktop.audio import RATE
-from sid_desktop.audio.degrade import Room
 from sid_desktop.audio.files import audio_files, read_audio
 from sid_desktop.engine.enrollment import speaker_folders
 from sid_desktop.engine.identifier import NAMED_FROM
+from sid_desktop.evaluation.metrics import Answers
 from sid_desktop.evaluation.report import Axis, Plot, Series
 from sid_desktop.evaluation.svg import svg
 from sid_desktop.parallel import parallel_map
 
+RETURNS = (  # who enrolls, their later clips, and into how many libraries they are dealt
+    ("sessions/enroll", "sessions/other-session", 3),
+    ("sessions/enroll", "sessions/other-room", 3),
+    ("sessions/enroll", "sessions/real-room", 3),
+    ("languages/enroll", "languages/test", 4),
+    ("moods/enroll", "moods/test", 2),
+)
+CHANNELS = {  # a file's suffix, its sample rate, and its encoding
+    "telephone": ("wav", 8000, {"subtype": "ULAW"}),
+    "GSM": ("wav", 8000, {"subtype": "GSM610"}),
+    "thin Opus": ("opus", RATE, {"format": "OGG", "subtype": "OPUS", "compression_level": 0.992}),
+    "thin MP3": ("mp3", RATE, {"bitrate_mode": "CONSTANT", "compression_level": 0.9}),
+}
 SVG_STYLE = "<style>svg{background:#fff;font:13px sans-serif}.grid{stroke:#ddd}</style></svg>"
 
 
-class Answers(NamedTuple):
-    """One row for each clip in each library."""
-
-    enrolled: np.ndarray
-    right: np.ndarray  # the first candidate
-    confidence: np.ndarray
-
-    def rates(self, threshold):
-        named, friends = self.confidence >= threshold, self.enrolled > 0
-        shares = (named & (self.right > 0))[friends], (named & (self.right == 0))[friends], named[~friends]
-        return " / ".join(f"{100 * share.mean():.1f}" for share in shares)
-
-    def at_one_percent(self):
-        return self.rates(np.nextafter(np.quantile(self.confidence[self.enrolled == 0], 0.99), 2)).split()[0]
+def rates(answers, threshold):
+    return " / ".join(f"{rate:.1f}" for rate in answers.rates(threshold))
 
 
 class Product:
@@ -81,75 +82,81 @@ def ask(system, libraries, labelled):
         for names in libraries
         for truth, (best, confidence) in zip(truths, system.best(names, queries), strict=True)
     ]
-    return Answers(*np.array(rows, float).T)
+    return Answers.of(rows)
 
 
-def systems(library, speakers, options):
+def systems(library, speakers, options, with_peers=True):
     yield Product(library, False)
     if options.neural:
         yield Product(library, options.neural)
-    if options.peers:
-        yield from (Peer(peer, speakers) for peer in (peers.Sherpa(options.neural), peers.Resemblyzer()))
+    if options.peers and with_peers:
+        yield from (
+            Peer(peer, speakers)
+            for peer in (peers.Sherpa(str(options.neural / "speaker.onnx")), peers.Resemblyzer())
+        )
 
 
-def spoilt(labelled, strangers):
-    rng, queries = np.random.default_rng(0), [samples for _, samples in labelled]
-    return {
-        "telephone band": [soxr.resample(soxr.resample(q, RATE, 8000), 8000, RATE) for q in queries],
-        "headset": [
-            np.convolve(q, [0.3, 0.4, -0.2, -0.35, -0.1], "same").astype(np.float32) for q in queries
-        ],
-        "clipped": [q.clip(-q.std(), q.std()) for q in queries],
-        "faint": [(np.round(q * 10 ** (-35 / 20) * 32768) / 32768) for q in queries],
-        "with a stranger 6 dB down": [
-            q + 0.5 * q.std() * np.resize(other / other.std(), len(q))
-            for q, other in zip(
-                queries, (strangers[i] for i in rng.permutation(len(strangers))[: len(queries)]), strict=True
-            )
-        ],
-    }
-
-
-def sessions(corpus, options):
-    speakers = speaker_folders(corpus / "sessions/enroll")
-    names, curves = list(speakers), []
-    parts = {part: clips(corpus, f"sessions/{part}") for part in ("other-session", "other-room")}
-    dozens, noises = (
-        [names[k::3] for k in range(3)],
-        list(map(read_audio, audio_files(corpus / "non-speech"))),
-    )
-    strangers = [samples for _, samples in clips(corpus, "population/test")]
-    print("First of 36 | named / misnamed / strangers named, in libraries of 12 | named at 1% of strangers")
-    for system in systems(library_of("sessions", speakers), speakers, options):
-        print(system.name)
-        answers = [ask(system, dozens, labelled) for labelled in parts.values()]
-        for (part, labelled), own in zip(parts.items(), answers, strict=True):
+def returns(corpus, options):
+    """Each system's answers to all of the clips."""
+    print("First of all | named / misnamed / strangers named | named at 1% of strangers")
+    pooled = {}
+    for enroll, test, count in RETURNS:
+        speakers, labelled = speaker_folders(corpus / enroll), clips(corpus, test)
+        names = list(speakers)
+        print(test)
+        for system in systems(library_of(enroll.split("/")[0], speakers), speakers, options):
+            answers = ask(system, [names[k::count] for k in range(count)], labelled)
             first = 100 * ask(system, [names], labelled).right.mean()
-            print(f"  {part:26}{first:.1f} | {own.rates(system.threshold)} | {own.at_one_percent()}")
-        if isinstance(system, Product):
-            both, same_day = Answers(*np.hstack(answers)), parts["other-session"]
-            curves.append(reliability(system.name, both))
-            for sensitivity, threshold in NAMED_FROM.items():
-                print(f"  {'both, ' + sensitivity:26}{both.rates(threshold)}")
-            for condition, queries in spoilt(same_day, strangers).items():
-                labelled = [(name, query) for (name, _), query in zip(same_day, queries, strict=True)]
-                print(f"  {condition:26}{ask(system, dozens, labelled).rates(system.threshold)}")
-            print(f"  {'noises named':26}{sum(p >= system.threshold for _, p in system.best(names, noises))}")
-            print(f"  {'one room for all':26}{one_room(speakers, same_day, system).rates(system.threshold)}")
-    return curves
+            print(
+                f"  {system.name} {first:.1f} | {rates(answers, system.threshold)} | {answers.named_at(1):.1f}"
+            )
+            if isinstance(system, Product):
+                pooled.setdefault(system.name, []).append(answers)
+    return {name: Answers.join(parts) for name, parts in pooled.items()}
 
 
-def one_room(speakers, labelled, system):
-    """Twelve people enroll and return in one simulated room, where the other 24 are strangers."""
-    rng, answers = np.random.default_rng(1), []
-    for k in range(6):
-        room, names = Room.random(rng), list(speakers)[k % 3 :: 3]
+def channels(corpus, options):
+    print("Named / misnamed / strangers named, with all, one and none of 12 enrolled through the channel")
+    members = dict(list(speaker_folders(corpus / "sessions/enroll").items())[::3])
+    later = audio_files(corpus / "sessions/other-session")[::3]
+    for channel, encoding in CHANNELS.items():
         with tempfile.TemporaryDirectory() as folder:
-            product = Product(folder, system.neural)
-            recorded = {name: [room.record(read_audio(speakers[name][0]), rng)] for name in names}
-            product.recognizer.enroll_many(recorded)
-            answers.append(ask(product, [names], [(name, room.record(q, rng)) for name, q in labelled[k::6]]))
-    return Answers(*np.hstack(answers))
+            labelled = [(path.parent.name, through(path, folder, *encoding)) for path in later]
+            coded = {
+                f"{name} coded": [through(paths[0], folder, *encoding)] for name, paths in members.items()
+            }
+        library = library_of(channel, members | coded)
+        for system in systems(library, members | coded, options, with_peers=False):
+            libraries = list(coded), [*list(coded)[:1], *list(members)[1:]], list(members)
+            found = [
+                ask(
+                    system,
+                    [own],
+                    [(f"{n} coded" if f"{n} coded" in own else n, clip) for n, clip in labelled],
+                )
+                for own in libraries
+            ]
+            print(
+                f"  {channel:10}{system.name:22}", " | ".join(rates(own, system.threshold) for own in found)
+            )
+
+
+def through(path, folder, suffix, rate, encoding):
+    coded = Path(folder, f"coded.{suffix}")
+    soundfile.write(
+        coded, signal.resample_poly(soundfile.read(path)[0], rate, RATE).clip(-1, 1), rate, **encoding
+    )
+    return read_audio(coded)
+
+
+def no_speaker(corpus, options):
+    speakers = speaker_folders(corpus / "sessions/enroll")
+    sounds = list(map(read_audio, audio_files(corpus / "no-speaker")))
+    print(f"Of {len(sounds)} clips with no speaker: taken for speech, and named")
+    for system in systems(library_of("sessions", speakers), speakers, options, with_peers=False):
+        found = system.best(list(speakers), sounds)
+        named = sum(probability >= system.threshold for _, probability in found)
+        print(f"  {system.name:26}{sum(name is not None for name, _ in found)}, {named}")
 
 
 def population(corpus, options):
@@ -159,10 +166,11 @@ def population(corpus, options):
     for system in systems(real_library(corpus), tested | filling, options):
         first = 100 * ask(system, [[*tested, *filling]], labelled).right.mean()
         half = ask(system, [[*list(tested)[::2], *filling]], labelled)
-        print(f"  {system.name:26}{first:.1f} | {half.rates(system.threshold)}")
+        print(f"  {system.name:26}{first:.1f} | {rates(half, system.threshold)}")
 
 
 def reliability(name, answers):
+    print(name, *(f"{level}: {rates(answers, p)}" for level, p in NAMED_FROM.items()), sep="\n  ")
     bins = np.digitize(answers.confidence, [0.05, 0.2, 0.4, 0.6, 0.8, 0.95])
     points = [
         [100 * values[bins == b].mean() for b in np.unique(bins)]
@@ -177,13 +185,15 @@ def reliability(name, answers):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--neural", metavar="MODEL")
+    parser.add_argument("--neural", type=Path, metavar="NETWORKS")
     parser.add_argument("--peers", action="store_true", help="also run sherpa-onnx and Resemblyzer")
     parser.add_argument("--plot", type=Path, metavar="FILE.svg", help="draw the reliability plot")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CONFIG_HOME"] = scratch  # default settings
-        curves = sessions(options.corpus, options)
+        curves = [reliability(*own) for own in returns(options.corpus, options).items()]
+        channels(options.corpus, options)
+        no_speaker(options.corpus, options)
         population(options.corpus, options)
     if options.plot:
         axes = Axis.linear("Probability given, %", 0, 100), Axis.linear("Answers that were right, %", 0, 100)

@@ -1,8 +1,9 @@
 """Rebuilds the trained models in resources/ from a seed, and with --demo the demo's voices too.
 
-    python scripts/rebuild_resources.py CORPUS MODEL.onnx
+    python scripts/rebuild_resources.py CORPUS NETWORKS
 
-It reads only CORPUS/background and CORPUS/noise. MODEL.onnx is the CAM++ network.
+It reads only CORPUS/background, CORPUS/noise and CORPUS/training. NETWORKS is a folder with speaker.onnx and
+segmentation.onnx. The VAD needs the "train" extra; --keep-vad does without.
 """
 
 import argparse
@@ -13,49 +14,82 @@ from pathlib import Path
 import numpy as np
 
 from sid_desktop.arrayfile import pack
+from sid_desktop.audio.files import read_audio
 from sid_desktop.cli.console import progress_bar
 from sid_desktop.engine import background, fusion
-from sid_desktop.engine.calibration import probabilities
+from sid_desktop.engine.calibration import EXTRA_STRANGERS
+from sid_desktop.engine.enrollment import speaker_folders
 from sid_desktop.engine.identifier import NAMED_FROM
-from sid_desktop.neural.network import Network
-from sid_desktop.training import train
-from sid_desktop.training.calibrate import draw_cases
+from sid_desktop.features import vad
+from sid_desktop.neural.networks import load_networks
+from sid_desktop.training.background import calibrated_background, calibrated_fusion, fit_spaces
+from sid_desktop.training.channel import Surroundings
+from sid_desktop.training.corpus import read_sounds, read_voices
+from sid_desktop.training.scenes import SceneMaker, label
+
+VOICES = "background", "training/voices"
 
 
-def report(title, trials, llrs):
-    """How the held-apart trials go under each sensitivity: friends named / strangers named."""
-    print(title)
-    rng = np.random.default_rng(0)
-    for size in (12, 1):
+def read_surroundings(corpus):
+    noises = read_sounds(corpus / "noise") + read_sounds(corpus / "training/sounds")
+    return Surroundings(noises, read_sounds(corpus / "training/rooms"))
+
+
+def rebuild_vad(corpus, surroundings, teacher, seed):
+    from sid_desktop.training.vad import SCENES, fit_vad, make_scenes
+
+    firsts = [paths[0] for part in VOICES for paths in speaker_folders(corpus / part).values()]
+    utterances = [label(teacher, read_audio(path, end=10)) for path in firsts]
+    maker, rng = (
+        SceneMaker([u for u in utterances if u.speech.any()], surroundings),
+        np.random.default_rng(seed),
+    )
+    with progress_bar("Simulating scenes") as progress:
+        scenes = make_scenes(maker, SCENES, rng, progress)
+    with progress_bar("Training the VAD") as progress:
+        vad.BUILT_IN.write_bytes(pack(fit_vad(*scenes, rng, progress)))
+
+
+def named(trial, calibration):
+    """The row that the default sensitivity would name, if any."""
+    llrs, gains = calibration.terms(trial.features[:, : len(calibration.least)])
+    odds = np.exp(llrs + gains * trial.ratios, dtype=float)
+    probability = odds.max() / (odds.sum() + trial.size + EXTRA_STRANGERS)
+    return odds.argmax() if probability >= NAMED_FROM["balanced"] else None
+
+
+def report(title, trials, calibration):
+    print(f"{title}: people named on another day / strangers named")
+    for size in (1, 12):
         for shared in (False, True):
-            chosen = [t for t in trials if t.speaker is not None and t.shared_room == shared]
-            pairs = [[probabilities(llrs(case))[0] for case in draw_cases(t, size, rng)] for t in chosen]
-            strangers, friends = np.array([(stranger.max(), friend[0]) for stranger, friend in pairs]).T
-            rates = (
-                f"{name} {np.mean(friends >= p):.1%} / {np.mean(strangers >= p):.1%}"
-                for name, p in NAMED_FROM.items()
-            )
+            chosen = [t for t in trials if (t.size, t.shared) == (size, shared)]
+            friends = np.mean([named(t, calibration) == 0 for t in chosen if t.enrolled and t.other_day])
+            strangers = np.mean([named(t, calibration) is not None for t in chosen if not t.enrolled])
             print(
-                f"  library of {size}, {'one room' if shared else 'any rooms'}, {len(chosen)} queries:",
-                *rates,
-                sep="  ",
+                f"  of {size}, {'a shared' if shared else 'any'} channel: {friends:.1%} / {strangers:.1%}"
             )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("model", type=Path)
+    parser.add_argument("networks", type=Path)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--keep-vad", action="store_true")
     parser.add_argument("--demo", action="store_true", help="also run make_demo.py, which needs Piper")
     options = parser.parse_args()
+    networks, surroundings = load_networks(options.networks), read_surroundings(options.corpus)
+    if not options.keep_vad:
+        rebuild_vad(options.corpus, surroundings, networks.segmentation, options.seed)
+    with progress_bar("Reading") as progress:
+        voices = read_voices([options.corpus / part for part in VOICES], progress)
     with progress_bar("Training") as progress:
-        folders = options.corpus / "background", options.corpus / "noise"
-        plain, fused, trials = train(*folders, Network(options.model), options.seed, progress)
+        spaces = fit_spaces(voices, surroundings, networks.speaker, options.seed, progress)
+    plain, fused = calibrated_background(spaces, options.seed), calibrated_fusion(spaces, options.seed)
     background.BUILT_IN.write_bytes(pack(plain))
     fusion.BUILT_IN.write_bytes(pack(fused))
-    report("Built-in", trials, lambda c: plain.calibration.llrs(c.conditions, c.scores))
-    report("Neural", trials, lambda c: fused.calibration.llrs(c.conditions, c.scores, c.neural_scores))
+    report("Built in", spaces.trials, plain.calibration)
+    report("With the network", [trial for trial in spaces.trials if trial.neural], fused.calibration)
     if options.demo:
         sys.argv[1:] = []
         runpy.run_path(str(Path(__file__).with_name("make_demo.py")), run_name="__main__")

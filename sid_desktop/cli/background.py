@@ -33,7 +33,7 @@ def train_background(
     if built_in == bool(folder) or (built_in and output):
         raise click.UsageError("Give either a folder of speakers to train on, or --built-in.")
     if folder and output:
-        invocation.check_output(output, force)
+        invocation.check_output(output, force, [folder, *filter(None, [noise])])
         model = _train(folder, noise, seed)
         with replacing(output) as file:
             file.write(model)
@@ -46,7 +46,7 @@ def train_background(
 
 
 def _train(folder: Path, noise: Path | None, seed: int) -> bytes:
-    from sid_desktop.training import train_background
+    from sid_desktop.training.background import train_background
 
     with progress_bar("Training") as progress:
         return train_background(folder, noise, seed, progress).to_bytes()

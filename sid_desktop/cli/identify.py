@@ -24,7 +24,7 @@ def identify(invocation: Invocation, files: tuple[str, ...], as_json: bool, **ch
 
     The exit status is 1 if a file could not be read. For a file with several speakers, use timeline.
     """
-    recognizer, failed = invocation.identifying(choices), False
+    recognizer, failed, advised = invocation.identifying(choices), False, False
     with progress_bar("Identifying") as progress:
         for file, result in zip(files, recognizer.identify_files(files, progress), strict=True):
             failed |= result.verdict == "error"
@@ -36,6 +36,9 @@ def identify(invocation: Invocation, files: tuple[str, ...], as_json: bool, **ch
                 note(f"Error: {result.error}")
             else:
                 say(f"{file}: {in_words(result)}")
+                if result.advice and not advised:
+                    advised = True
+                    note(result.advice)
     if failed:
         raise click.exceptions.Exit(1)
 

@@ -9,7 +9,7 @@ from sid_desktop.arrays import Floats
 from sid_desktop.audio.degrade import degrade
 from sid_desktop.embedding.speech import spread
 from sid_desktop.features import Frames
-from sid_desktop.models.compensation import cohort_statistics, unit
+from sid_desktop.models.compensation import cohort_norm, unit
 from sid_desktop.neural.network import Network
 
 ENROLLED_PIECES = 24
@@ -64,5 +64,4 @@ def enrollment_embeddings(network: Network, pieces: Sequence[Floats]) -> Floats:
 
 
 def _with_norm(vector: Floats, cohort: Floats) -> Floats:
-    mean, deviation = cohort_statistics(cohort @ vector, COHORT_SHARE)
-    return np.append(vector, [1 / deviation, mean / deviation]).astype(np.float32)
+    return np.append(vector, cohort_norm(cohort @ vector, COHORT_SHARE)).astype(np.float32)

@@ -1,14 +1,16 @@
 """Speech in the form that the models take."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from sid_desktop.arrays import Floats
-from sid_desktop.features import FRAME_RATE, Frames, extract
-from sid_desktop.features.views import mean_cepstrum, narrowness, view_features
+from sid_desktop.audio import RATE
+from sid_desktop.features import FRAME_RATE, Frames
+from sid_desktop.features.mfcc import MfccSettings, mel_energies
+from sid_desktop.features.views import channel_profile, view_features
 
 SHORTEST_SECONDS = 0.5
 LONGEST_SECONDS = 20  # more adds next to nothing, so longer speech is sampled
@@ -20,10 +22,9 @@ MOST_PIECES = 60
 @dataclass(frozen=True, eq=False)
 class Speech:
     features: Floats  # (views, T, D)
-    spectrum: Floats  # (D,)
+    profile: Floats  # (2, P), of the channel
     samples: Floats
     seconds: float  # in which the VAD heard speech
-    narrowness: float
 
     @classmethod
     def of(cls, frames: Frames) -> "Speech":
@@ -33,16 +34,19 @@ class Speech:
             frames = frames.without_silence()
         if len(frames) > LONGEST_SECONDS * FRAME_RATE:
             frames = Frames.join(spread(split(frames, 1), LONGEST_SECONDS))
-        features = view_features(frames.energies)
-        if len(frames) > THINNED_FROM_SECONDS * FRAME_RATE:
-            features = features.mT.compress(np.arange(len(frames)) % 4 > 0, axis=-1).mT
-        return cls(
-            features, mean_cepstrum(frames.energies), frames.samples, seconds, narrowness(frames.energies)
-        )
+        return cls._of(frames.energies, frames.samples, seconds)
 
     @classmethod
-    def of_samples(cls, samples: Floats) -> "Speech":
-        return cls.of(extract(samples))
+    def of_piece(cls, samples: Floats) -> "Speech":
+        """Of samples that are known to be speech, so that no noise can hide them from the VAD."""
+        return cls._of(mel_energies(samples, 0, MfccSettings()), samples, len(samples) / RATE)
+
+    @classmethod
+    def _of(cls, energies: Floats, samples: Floats, seconds: float) -> "Speech":
+        features = view_features(energies)
+        if len(energies) > THINNED_FROM_SECONDS * FRAME_RATE:
+            features = features.mT.compress(np.arange(len(energies)) % 4 > 0, axis=-1).mT
+        return cls(features, channel_profile(energies), samples, seconds)
 
 
 def split(frames: Frames, seconds: float) -> list[Frames]:
@@ -54,14 +58,3 @@ def split(frames: Frames, seconds: float) -> list[Frames]:
 def spread(items: Sequence, most: int) -> list:
     """At most so many, evenly spaced."""
     return [items[i] for i in np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
-
-
-def pieces_of(recordings: Iterable[Floats], most: int = MOST_PIECES) -> list[Floats]:
-    """The speech in some recordings, in pieces as long as a typical query."""
-    pieces = []
-    for recording in recordings:
-        frames = extract(recording)
-        if frames.speech_seconds >= SHORTEST_SECONDS:
-            parts = spread(split(frames.without_silence(), PIECE_SECONDS), most)
-            pieces += [part.samples.copy() for part in parts]  # a view would keep the whole recording
-    return spread(pieces, most)

@@ -11,9 +11,8 @@ from sid_desktop.arrays import Floats
 from sid_desktop.embedding.speech import Speech, spread
 from sid_desktop.engine.background import Background
 from sid_desktop.engine.enrollment import ADVISED_SECONDS
-from sid_desktop.engine.gallery import Gallery
+from sid_desktop.engine.gallery import Comparison, Gallery
 from sid_desktop.engine.identifier import Identifier
-from sid_desktop.models.compensation import unit
 
 POOR_SECONDS = 10
 ALIKE_ODDS = 10  # against a stranger, with the whole library to choose from
@@ -32,7 +31,7 @@ def lookalikes(identifier: Identifier, pieces: Sequence[Floats], own_id: int | N
     """The other members whose name this speech could get, most alike first."""
     if not pieces or not identifier.members:
         return ()
-    ratios = identifier.score(Speech.of_samples(np.concatenate(spread(pieces, 2)))).llrs
+    ratios = identifier.score(Speech.of_piece(np.concatenate(spread(pieces, 2)))).llrs
     alike = [row for row in np.argsort(-ratios)[:4] if ratios[row] > math.log(ALIKE_ODDS * len(ratios))]
     return tuple(identifier.members[row].name for row in alike if identifier.members[row].id != own_id)
 
@@ -42,13 +41,14 @@ def self_agreement(background: Background, pieces: Sequence[Floats]) -> float:
     if len(pieces := spread(pieces, 16)) < 4:
         return math.inf
     space = background.space
-    sketches = unit(np.array([space.probe(Speech.of_samples(piece)).sketch.ravel() for piece in pieces]))
+    sketches = np.array([space.embed_speech(Speech.of_piece(piece)) for piece in pieces])
     position = np.linalg.svd(sketches - sketches.mean(axis=0), full_matrices=False)[0][:, 0]
     cut = np.clip(np.count_nonzero(position < 0), 2, len(pieces) - 2)
     fewer, more = sorted(([pieces[i] for i in part] for part in np.split(position.argsort(), [cut])), key=len)
-    gallery = Gallery([space.voiceprint(more, copies=0)])
-    probe = space.probe(Speech.of_samples(np.concatenate(fewer)))
-    return background.calibration.llrs(gallery.conditions(probe), gallery.similarities(probe)).item()
+    probe, only = space.probe(Speech.of_piece(np.concatenate(fewer))), np.arange(1)
+    comparison = Comparison(Gallery([space.voiceprint(more, copies=0)]), probe)
+    llr, gain = background.calibration.terms(comparison.features(only))
+    return (llr + gain * comparison.likelihood_ratios(only)).item()
 
 
 def two_voices(background: Background, pieces: Sequence[Floats]) -> bool:

@@ -1,6 +1,7 @@
 """The background model: all that is learnt about voices in general, before anyone enrolls."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from zipfile import BadZipFile
@@ -12,10 +13,12 @@ from sid_desktop.errors import SidError
 from sid_desktop.features.frontend import DEFAULT_SETTINGS
 from sid_desktop.features.views import VIEWS
 from sid_desktop.paths import RESOURCES
+from sid_desktop.store.library import Library
 
 BUILT_IN = RESOURCES / "background.npz"
 # Raise the number when the same audio would give other features, voiceprints or scores.
-RECIPE = repr((3, DEFAULT_SETTINGS, VIEWS))
+RECIPE = repr((4, DEFAULT_SETTINGS, VIEWS))
+_DAMAGE = BadZipFile, KeyError, ValueError
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +46,24 @@ def read_background(data: bytes | None) -> Background:
     try:
         if data and unpack(_Label, data).recipe == RECIPE:
             return unpack(Background, data)
-    except (BadZipFile, KeyError, ValueError) as error:
+    except _DAMAGE as error:
         raise SidError(
             "This library's own background model is damaged. Train it again, or run "
             "'sid train-background --built-in'. Nobody needs to enroll again."
         ) from error
     return built_in_background()
+
+
+def outdated_notices(library: Library) -> list[str]:
+    """Due until the built-in model has taken over, which it does by building everyone's voiceprints."""
+    with suppress(*_DAMAGE):  # which `read_background` reports
+        outdated = (data := library.background()) and unpack(_Label, data).recipe != RECIPE
+        if outdated and not library.model_stamps(built_in_background().key):
+            return [
+                "This library's own background model is from an earlier release, so the built-in one takes "
+                "over. Nobody needs to enroll again. To train yours again, run 'sid train-background FOLDER'."
+            ]
+    return []
 
 
 @dataclass

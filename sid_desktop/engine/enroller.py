@@ -40,20 +40,25 @@ class Enroller:
     everyone: Callable[[], Identifier]  # absent speakers too
 
     def review(self, sources: Sequence[Source], name: str | None) -> Review:
-        takes, existing = read_takes(sources), self.library.find(name) if name else None
+        takes, existing = (
+            read_takes(self.modeller.background.space, sources),
+            self.library.find(name) if name else None,
+        )
         takes.require_enough(existing)
-        pieces = _pieces(takes)
+        pieces = takes.pieces
         warnings = advice.warnings(
             takes.speech_seconds + (existing.speech_seconds if existing else 0),
             advice.two_voices(self.modeller.background, pieces),
             advice.lookalikes(self.everyone(), pieces, existing.id if existing else None),
         )
-        return Review(takes.speech_seconds, (*takes.skipped, *takes.damaged, *warnings))
+        return Review(takes.speech_seconds, (*takes.skipped, *takes.left_out, *warnings))
 
     def enroll(self, name: str, sources: Sequence[Source], add: bool, progress: Progress) -> Enrollment:
         name = clean_name(name)
         existing = self.library.named(name) if add else self.library.find(name)
-        draft = _draft(self.modeller, read_takes(sources, progress), new=not existing)
+        draft = _draft(
+            self.modeller, read_takes(self.modeller.background.space, sources, progress), new=not existing
+        )
         progress(1, 1)  # the last chance to cancel
         return self._advise(self._save(name, draft, add, existing), draft.mixed)
 
@@ -103,12 +108,12 @@ class Enroller:
                 skipped.append(f"{printable(name)}: {error}")
             else:
                 skipped.extend(draft.takes.skipped)
-                yield replace(enrollment, warnings=tuple(draft.takes.damaged)), draft.mixed
+                yield replace(enrollment, warnings=tuple(draft.takes.left_out)), draft.mixed
 
     def _save(self, name: str, draft: Draft, add: bool, existing: Speaker | None) -> Enrollment:
         draft.takes.require_enough(existing)
         speaker, added = self.library.enroll(name, draft.takes.usable, add, draft.models)
-        warnings = *draft.takes.skipped, *draft.takes.damaged
+        warnings = *draft.takes.skipped, *draft.takes.left_out
         return Enrollment(speaker, tuple(added), bool(added) and not existing, warnings)
 
     def _advise(self, enrollment: Enrollment, mixed: bool) -> Enrollment:
@@ -123,19 +128,14 @@ class Enroller:
         return replace(enrollment, warnings=enrollment.warnings + found)
 
     def _stored_pieces(self, speaker_id: int) -> list[Floats]:
-        return stored_pieces(self.library.encoded_audio(speaker_id).values())
-
-
-def _pieces(takes: Takes) -> list[Floats]:
-    """From the audio as it is stored, so that a rebuilt model equals the first."""
-    return stored_pieces(take.audio for take in takes.usable)
+        return stored_pieces(self.modeller.background.space, self.library.encoded_audio(speaker_id).values())
 
 
 def _draft(modeller: Modeller, takes: Takes, new: bool) -> Draft:
-    pieces = _pieces(takes)
-    return Draft(takes, modeller.build(pieces) if new else {}, advice.two_voices(modeller.background, pieces))
+    models = modeller.build(takes.pieces) if new else {}
+    return Draft(takes, models, advice.two_voices(modeller.background, takes.pieces))
 
 
 def _draft_job(modeller: Modeller, job: tuple[Sequence[Source], bool]) -> Draft:
     sources, new = job
-    return _draft(modeller, read_takes(sources), new)
+    return _draft(modeller, read_takes(modeller.background.space, sources), new)

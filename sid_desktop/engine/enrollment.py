@@ -13,15 +13,18 @@ from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
 from sid_desktop.audio.convert import to_mono_16k
 from sid_desktop.audio.files import MOST_LOADED_SECONDS, AnyPath, Warn, audio_files, read_audio
-from sid_desktop.audio.lossless import encode
-from sid_desktop.embedding.speech import SHORTEST_SECONDS
+from sid_desktop.audio.lossless import decode, encode
+from sid_desktop.embedding.main_voice import main_voice
+from sid_desktop.embedding.space import VoiceSpace
+from sid_desktop.embedding.speech import MOST_PIECES, SHORTEST_SECONDS, spread
 from sid_desktop.errors import Cancelled, SidError
-from sid_desktop.features import extract
 from sid_desktop.progress import Progress, silent
+from sid_desktop.quantities import clock
 from sid_desktop.store.library import Speaker, Take
 
 LEAST_SECONDS = 3
 ADVISED_SECONDS = 20
+NOTED_SECONDS = 2.5  # less is left out without a word
 
 Source = AnyPath | Floats | Sequence[float]
 """A file, or samples at 16 kHz."""
@@ -61,7 +64,8 @@ class Takes:
 
     usable: list[Take]
     skipped: list[str]
-    damaged: list[str]  # warnings about files of which only a part could be read
+    left_out: list[str]  # warnings about parts of the usable ones: damage, other voices and other sounds
+    pieces: list[Floats]  # to build the models from
 
     @property
     def speech_seconds(self) -> float:
@@ -70,41 +74,50 @@ class Takes:
     def require_enough(self, existing: Speaker | None) -> None:
         """Someone who is already enrolled can take any amount."""
         if not self.usable:
-            raise SidError(" ".join(self.damaged + self.skipped) or "There is no recording to enroll from.")
+            raise SidError(" ".join(self.left_out + self.skipped) or "There is no recording to enroll from.")
         if not existing and self.speech_seconds < LEAST_SECONDS:
             shortage = (
                 f"There are {self.speech_seconds:.1f} s of speech, and enrolling needs {LEAST_SECONDS} s."
             )
-            raise SidError(" ".join([*self.damaged, *self.skipped, shortage]))
+            raise SidError(" ".join([*self.left_out, *self.skipped, shortage]))
 
 
-def read_takes(given: Iterable[Source] | Source, progress: Progress = silent) -> Takes:
+def read_takes(space: VoiceSpace, given: Iterable[Source] | Source, progress: Progress = silent) -> Takes:
     sources: list[Any] = [given] if isinstance(given, str | os.PathLike | np.ndarray) else list(given)
     if sources and isinstance(sources[0], Real):  # one recording's samples
         sources = [sources]
-    takes: dict[bytes, Take] = {}  # the same recording counts once
-    skipped, damaged = [], list[str]()
+    takes: dict[bytes, tuple[Take, list[Floats]]] = {}  # the same recording counts once
+    skipped, left_out = [], list[str]()
     for done, source in enumerate(sources):
         progress(done, len(sources) + 1)
         try:
-            take = _read_take(source, damaged.append)
-            takes.setdefault(take.audio, take)
+            take, pieces = _read_take(space, source, left_out.append)
+            takes.setdefault(take.audio, (take, pieces))
         except SidError as error:
             skipped.append(str(error))
-    return Takes(list(takes.values()), skipped, damaged)
+    pieces = spread([piece for _, own in takes.values() for piece in own], MOST_PIECES)
+    return Takes([take for take, _ in takes.values()], skipped, left_out, pieces)
 
 
-def _read_take(source: Source, warn: Warn) -> Take:
+def _read_take(space: VoiceSpace, source: Source, warn: Warn) -> tuple[Take, list[Floats]]:
     if isinstance(source, str | os.PathLike):
         samples, label, subject = read_audio(source, warn=warn), Path(source).name, str(source)
     else:
         samples, label, subject = to_mono_16k(source, RATE), "Recording", "The recording"
     if len(samples) > MOST_LOADED_SECONDS * RATE:
         raise SidError(f"{subject} is longer than {MOST_LOADED_SECONDS // 60} minutes.")
-    speech_seconds = extract(samples).speech_seconds
-    if speech_seconds < SHORTEST_SECONDS:
-        raise SidError(f"{subject} holds {'too little' if speech_seconds else 'no'} speech.")
-    return Take(encode(samples), len(samples) / RATE, speech_seconds, label)
+    audio = encode(samples)
+    voice = main_voice(space, decode(audio))  # as it is stored, so that a rebuilt model equals the first
+    if voice.speech_seconds < SHORTEST_SECONDS:
+        raise SidError(f"{subject} holds {'too little' if voice.speech_seconds else 'no'} speech.")
+    if voice.foreign_seconds >= NOTED_SECONDS:
+        warn(
+            f"{subject} has about {voice.foreign_seconds:.0f} s that sound like someone else, the first at "
+            f"{clock(voice.foreign_from)}. They were left out."
+        )
+    if voice.noise_seconds >= NOTED_SECONDS:
+        warn(f"{subject} has about {voice.noise_seconds:.0f} s of other sounds. They were left out.")
+    return Take(audio, len(samples) / RATE, voice.speech_seconds, label), voice.pieces
 
 
 def speaker_folders(folder: AnyPath) -> dict[str, list[Path]]:

@@ -9,24 +9,29 @@ from typing import NamedTuple
 import numpy as np
 
 from sid_desktop.arrays import Floats, Indices
+from sid_desktop.audio import RATE
 from sid_desktop.embedding.protocol import Embedder
-from sid_desktop.embedding.space import Voiceprint
+from sid_desktop.embedding.space import Voiceprint, embedding_of
 from sid_desktop.embedding.speech import SHORTEST_SECONDS, Speech
 from sid_desktop.engine.background import Background
-from sid_desktop.engine.calibration import probabilities
+from sid_desktop.engine.calibration import Calibration, probabilities
 from sid_desktop.engine.fusion import built_in_fusion, network_embedder
-from sid_desktop.engine.gallery import Gallery
+from sid_desktop.engine.gallery import Comparison, Gallery
 from sid_desktop.engine.result import Candidate, Result, Timings, Verdict
 from sid_desktop.features import Frames, extract
-from sid_desktop.models.compensation import unit
 from sid_desktop.neural.networks import Networks
+from sid_desktop.neural.segmentation import SegmentationNetwork
 from sid_desktop.search.cosine import CosineSearch
 from sid_desktop.search.protocol import Query, Search
 
 CANDIDATES = 5
-NEURAL_MATCHES = 2  # join the shortlist
 NAMED_FROM = {"cautious": 0.95, "balanced": 0.8, "eager": 0.6}
 UNSURE_FROM = 0.3
+POOR_SOUND = 1.0  # the degradation from which the sound may be why nobody is named
+POOR_SOUND_ADVICE = (
+    "Echo, noise or a thin line makes this voice hard to tell. "
+    "Move closer to the microphone, or give the person a recording made the same way."
+)
 SAME_PERSON = 0.75
 
 
@@ -47,6 +52,7 @@ class Evidence(NamedTuple):
     rescored: Indices
     seconds: float
     timings: Timings = Timings()
+    degradation: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +90,7 @@ class Identifier:
     @cached_property
     def duplicates(self) -> list[tuple[int, int]]:
         """The ids of members who are as alike as one person's enrollments are, the most alike first."""
-        vectors = np.array([unit(unit(member.voiceprint.sketch).ravel()) for member in self.members])
+        vectors = np.array([embedding_of(member.voiceprint.sketch) for member in self.members])
         pairs = []
         for start in range(0, len(vectors), 500):  # in blocks, as the whole matrix may be large
             cosines = np.triu(vectors[start : start + 500] @ vectors[start:].T, 1)
@@ -98,7 +104,14 @@ class Identifier:
         if frames.speech_seconds < SHORTEST_SECONDS:
             return replace(too_little(frames), timings=Timings(perf_counter() - started))
         speech = Speech.of(frames)
-        return self.decide(self.score(speech, preparation=perf_counter() - started))
+        result = self.decide(self.score(speech, preparation=perf_counter() - started))
+        if (
+            not result.speaker
+            and (network := self.networks.segmentation)
+            and not _hears_anyone(network, speech)
+        ):
+            return Result(Verdict.NO_SPEECH, timings=result.timings)
+        return result
 
     def score(
         self, speech: Speech, neural: bool = True, preparation: float = 0.0, embedding: Floats | None = None
@@ -110,28 +123,27 @@ class Identifier:
             return Evidence(
                 nobody, nobody, nobody, np.zeros(0, np.intp), speech.seconds, Timings(preparation)
             )
+        matches, calibration = None, self._background.calibration
+        if network := self._neural if neural else None:
+            embedding = network.embed_samples(speech.samples) if embedding is None else embedding
+            matches = network.space.scores(embedding, self._speaker_embeddings)
+            calibration = built_in_fusion().calibration
+        matched = perf_counter()
+
         probe = self.space.probe(speech)
-        similarities = self._gallery.similarities(probe)
-        rows, distances = self._search.shortlist(Query([speech.features[0]], similarities))
+        comparison = Comparison(self._gallery, probe, matches)
+        llrs, gains = _calibrated(comparison, comparison.nearest, calibration)
+        rows, distances = self._search.shortlist(Query([speech.features[0]], llrs))
         pruned = perf_counter()
 
-        if stage := self._neural if neural else None:
-            embedding = stage.embed_samples(speech.samples) if embedding is None else embedding
-            matches = stage.space.scores(embedding, self._speaker_embeddings)
-            rows = np.union1d(rows, matches.argsort()[-NEURAL_MATCHES:])
-        checked = perf_counter()
-
-        scores, conditions = self._gallery.rescore(probe, similarities, rows), self._gallery.conditions(probe)
-        if stage:
-            llrs = built_in_fusion().calibration.llrs(conditions, scores, matches)
-        else:
-            llrs = self._background.calibration.llrs(conditions, scores)
+        if not gains[rows].all():  # the search has chosen people who were not measured
+            llrs, gains = _calibrated(comparison, np.union1d(comparison.nearest, rows), calibration)
+        ratios = gains[rows] * comparison.likelihood_ratios(rows)
+        final = llrs + min(ratios.min(), 0)  # those off the shortlist get the worst ratio on it, and no gain
+        final[rows] = llrs[rows] + ratios
         ended = perf_counter()
-        timings = Timings(preparation, ended - started, pruned - started, ended - checked, checked - pruned)
-        return Evidence(llrs, llrs if stage else scores, distances, rows, speech.seconds, timings)
-
-    def affinity(self, speeches: Sequence[Speech], discount: float) -> Floats:
-        return self.space.affinity(speeches, discount)
+        timings = Timings(preparation, ended - started, pruned - matched, ended - pruned, matched - started)
+        return Evidence(final, final, distances, rows, speech.seconds, timings, probe.degradation)
 
     def decide(self, evidence: Evidence, doubt: float = 1.0) -> Result:
         """`doubt` scales how much of it the sensitivity allows in a name."""
@@ -155,7 +167,22 @@ class Identifier:
         else:
             verdict = Verdict.UNSURE if best >= UNSURE_FROM else Verdict.UNKNOWN
         timings = evidence.timings._replace(search=evidence.timings.search + perf_counter() - started)
-        return Result(verdict, candidates, evidence.seconds, stranger, len(rescored), timings)
+        hindered = candidates and verdict != Verdict.KNOWN and evidence.degradation >= POOR_SOUND
+        advice = POOR_SOUND_ADVICE if hindered else None
+        return Result(verdict, candidates, evidence.seconds, stranger, len(rescored), timings, advice=advice)
+
+
+def _calibrated(comparison: Comparison, rows: Indices, calibration: Calibration) -> tuple[Floats, Floats]:
+    """Everyone's `Calibration.terms`. Those not measured fall in behind, by their sketches' scores."""
+    measured, rough = calibration.terms(comparison.features(rows)), comparison.rough
+    llrs, gains = np.minimum(rough - rough[rows].min(), 0) + measured[0].min(), np.zeros_like(rough)
+    llrs[rows], gains[rows] = measured
+    return llrs, gains
+
+
+def _hears_anyone(network: SegmentationNetwork, speech: Speech) -> bool:
+    """The network errs less than the VAD, so it has the last word on whether an unknown sound is a voice."""
+    return bool(network(speech.samples[None, : 10 * RATE]).argmax(axis=-1).any())
 
 
 def too_little(frames: Frames) -> Result:

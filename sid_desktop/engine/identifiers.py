@@ -75,11 +75,12 @@ class Identifiers:
     def preview(
         self, networks: Networks, sensitivity: str, name: str, sources: Sequence[Source]
     ) -> Identifier:
-        takes, existing, modeller = read_takes(sources), self._library.find(name), self.modeller(networks)
+        modeller, existing = self.modeller(networks), self._library.find(name)
+        takes = read_takes(space := modeller.background.space, sources)
         takes.require_enough(existing)
         speaker_id, name = (existing.id, existing.name) if existing else (0, clean_name(name))
         audio = [*self._library.encoded_audio(speaker_id).values(), *(take.audio for take in takes.usable)]
-        newcomer = modeller.member(speaker_id, name, *modeller.build(stored_pieces(audio)).values())
+        newcomer = modeller.member(speaker_id, name, *modeller.build(stored_pieces(space, audio)).values())
         others = [member for member in self.everyone(networks).members if member.id != speaker_id]
         return Identifier(
             Roster(modeller.background, networks, [*others, newcomer]), CosineSearch(), sensitivity
@@ -103,10 +104,12 @@ class Identifiers:
 
     def _population(self, roster: Roster) -> Population:
         def utterances(row: int) -> list[Floats]:
-            pieces = stored_pieces(self._library.encoded_audio(roster.members[row].id).values())
+            pieces = stored_pieces(
+                roster.background.space, self._library.encoded_audio(roster.members[row].id).values()
+            )
             if not pieces:
                 raise _Outdated
-            return [Speech.of_samples(piece).features[0].copy() for piece in pieces]
+            return [Speech.of_piece(piece).features[0].copy() for piece in pieces]
 
         return Population(roster.background.space.view_ubm(0), len(roster.members), utterances)
 

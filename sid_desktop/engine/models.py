@@ -9,7 +9,9 @@ import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio.lossless import decode
-from sid_desktop.embedding.speech import pieces_of
+from sid_desktop.embedding.main_voice import main_voice
+from sid_desktop.embedding.space import VoiceSpace
+from sid_desktop.embedding.speech import MOST_PIECES, spread
 from sid_desktop.engine.background import Background, read_background
 from sid_desktop.engine.fusion import built_in_fusion, network_embedder
 from sid_desktop.engine.identifier import Member, Roster
@@ -107,12 +109,19 @@ class ModelCache:
         }
 
 
-def stored_pieces(recordings: Iterable[bytes]) -> list[Floats]:
-    return pieces_of(map(decode, recordings))
+def stored_pieces(space: VoiceSpace, recordings: Iterable[bytes]) -> list[Floats]:
+    """The main voice's speech in some stored recordings, in pieces as long as a typical query."""
+    return spread(
+        [piece for data in recordings for piece in main_voice(space, decode(data)).pieces], MOST_PIECES
+    )
 
 
 def _rebuild(
     modeller: Modeller, job: tuple[int, dict[int, bytes], list[str]]
 ) -> tuple[int, list[int], dict[str, bytes]]:
     speaker_id, recordings, keys = job
-    return speaker_id, list(recordings), modeller.build(stored_pieces(recordings.values()), keys)
+    return (
+        speaker_id,
+        list(recordings),
+        modeller.build(stored_pieces(modeller.background.space, recordings.values()), keys),
+    )

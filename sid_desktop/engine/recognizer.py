@@ -13,6 +13,7 @@ from sid_desktop.audio import RATE
 from sid_desktop.audio.convert import to_mono_16k
 from sid_desktop.audio.files import AnyPath, read_audio
 from sid_desktop.engine.advice import Quality
+from sid_desktop.engine.background import outdated_notices
 from sid_desktop.engine.enroller import Enroller
 from sid_desktop.engine.enrollment import Enrollment, FolderSummary, Review, Source, speaker_folders
 from sid_desktop.engine.identifier import Identifier
@@ -34,12 +35,12 @@ class Recognizer:
     def __init__(self, folder: AnyPath | None = None, neural: AnyPath | Literal[False] | None = None) -> None:
         """`neural` is the networks' path, False for none of them, or None for the user's setting."""
         self._settings = load_settings()
-        self.notices: list[str] = []  # for the user, once
         if neural is None:
             self.use_networks(*chosen_networks(self._settings.neural_model))
         else:
             self.use_neural(neural)
         self.library = Library(default_library() if folder is None else folder)
+        self.notices = outdated_notices(self.library)  # for the user, once
         self._identifiers = Identifiers(self.library)
         self._live = LiveIdentifiers(self.library, self._identifiers)
 

@@ -64,7 +64,7 @@ class Result:
             "candidates": candidates,
             "speech_seconds": round(self.speech_seconds, 2),
         }
-        return fields | ({"error": self.error} if self.error else {})
+        return fields | {key: text for key, text in (("error", self.error), ("advice", self.advice)) if text}
 
 
 def _floored(probability: float) -> float:

@@ -39,10 +39,12 @@ class Frames:
     def speech_seconds(self) -> float:
         return int(np.count_nonzero(self.speech)) / FRAME_RATE
 
-    def without_silence(self) -> "Frames":
+    def near_speech(self) -> Flags:
         """The speech and its margins, whose faint sounds say much about a voice."""
-        wanted = widen(self.speech, MARGIN_FRAMES)
-        return self if wanted.all() else self[wanted]
+        return widen(self.speech, MARGIN_FRAMES)
+
+    def without_silence(self) -> "Frames":
+        return self if (wanted := self.near_speech()).all() else self[wanted]
 
     @staticmethod
     def join(parts: Sequence["Frames"]) -> "Frames":

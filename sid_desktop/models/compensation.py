@@ -8,14 +8,13 @@ from sid_desktop.arrays import Floats, Indices
 
 BLOCK_SHARE = 0.7
 RIDGE = 0.5  # of the mean within-speaker variance
-NUISANCE_RANK = 128
-ROOM_RANK = 48
+NUISANCE_RANK = 300  # at most; each direction takes some examples to pin down
+EXAMPLES_PER_DIRECTION = 16
 
 
 @dataclass(frozen=True, eq=False)
 class Whitening:
-    """Whitens each component's D values by themselves, damps the directions that span components, and
-    removes those along which rooms move a voice.
+    """Whitens each component's D values by themselves, and damps the directions that span components.
 
     A few hours of speech pin these down far better than a full covariance matrix. Shapes: V views,
     B blocks of D values, N = B * D.
@@ -23,22 +22,19 @@ class Whitening:
 
     blocks: Floats  # (V, B, D, D), symmetric
     nuisance: Floats  # (V, rank, N), orthogonal, each as long as the root of the share it removes
-    rooms: Floats  # (V, rank, N), orthonormal
 
     def apply(self, vectors: Floats) -> Floats:
         """(V, n, N) -> (V, n, N)"""
-        return _without(_without(_by_block(vectors, self.blocks), self.nuisance), self.rooms)
+        return _without(_by_block(vectors, self.blocks), self.nuisance)
 
     def fold(self, whitened: Floats) -> Floats:
         """The vectors whose product with a raw one equals that of `whitened` with its whitened form."""
-        return _by_block(_without(_without(whitened, self.rooms), self.nuisance), self.blocks)
+        return _by_block(_without(whitened, self.nuisance), self.blocks)
 
 
-def fit_whitening(residuals: Floats, room_shifts: Floats, width: int, rng: np.random.Generator) -> Whitening:
-    """From supervectors less their speakers' means, and degraded ones less their originals: (V, n, N)."""
-    blocks, nuisance = map(np.stack, zip(*(_fit_view(view, width, rng) for view in residuals), strict=True))
-    shifts = _without(_by_block(room_shifts, blocks), nuisance)
-    return Whitening(blocks, nuisance, np.stack([principal_axes(view, ROOM_RANK, rng)[1] for view in shifts]))
+def fit_whitening(residuals: Floats, width: int, rng: np.random.Generator) -> Whitening:
+    """From supervectors less their speakers' means: (V, n, N)."""
+    return Whitening(*map(np.stack, zip(*(_fit_view(view, width, rng) for view in residuals), strict=True)))
 
 
 def _without(vectors: Floats, directions: Floats) -> Floats:
@@ -49,7 +45,8 @@ def _fit_view(residuals: Floats, width: int, rng: np.random.Generator) -> tuple[
     parts = residuals.reshape(len(residuals), -1, width).swapaxes(0, 1)
     values, axes = np.linalg.eigh(parts.mT @ parts / len(residuals))
     blocks = (axes * (BLOCK_SHARE * values + RIDGE * values.mean())[:, None] ** -0.5) @ axes.mT
-    variances, directions = principal_axes(_by_block(residuals, blocks), NUISANCE_RANK, rng)
+    rank = min(NUISANCE_RANK, 1 + len(residuals) // EXAMPLES_PER_DIRECTION)
+    variances, directions = principal_axes(_by_block(residuals, blocks), rank, rng)
     removed = 1 - np.sqrt((1 + variances[-1]) / (1 + variances))
     return blocks, directions * np.sqrt(removed)[:, None]
 
@@ -71,24 +68,26 @@ def principal_axes(rows: Floats, rank: int, rng: np.random.Generator) -> tuple[F
 
 def class_means(vectors: Floats, classes: Indices) -> Floats:
     """(..., n, N) -> (..., classes, N), for classes numbered from 0 without gaps."""
-    return np.stack([vectors[..., classes == c, :].mean(axis=-2) for c in range(classes.max() + 1)], axis=-2)
+    order, sizes = classes.argsort(kind="stable"), np.bincount(classes)
+    return np.stack([vectors[..., own, :].mean(axis=-2) for own in np.split(order, sizes.cumsum()[:-1])], -2)
+
+
+def length(vectors: Floats) -> Floats:
+    """Never quite zero, so that it can divide."""
+    return np.sqrt(np.vecdot(vectors, vectors)) + 1e-12
 
 
 def unit(vectors: Floats) -> Floats:
-    return vectors / (np.sqrt(np.vecdot(vectors, vectors))[..., None] + 1e-12)
+    return vectors / length(vectors)[..., None]
 
 
-def cohort_statistics(scores: Floats, share: float) -> tuple[Floats, Floats]:
-    """The mean and deviation of the highest `share` of the scores along the last axis."""
+def cohort_norm(scores: Floats, share: float) -> Floats:
+    """(2, ...): the gain and offset that standardise a score by the highest `share` of a cohort's scores.
+
+    Those lie along the last axis. Adaptive S-norm is the mean of both sides' standardised scores.
+    """
     count = max(round(share * scores.shape[-1]), 8)
     nearest = np.partition(scores, -count)[..., -count:]
     mean = nearest.sum(axis=-1) / count
-    nearest -= mean[..., None]
-    return mean, np.sqrt(np.vecdot(nearest, nearest) / count) + 1e-9
-
-
-def normalised_pairs(vectors: Floats, cohort_scores: Floats, share: float) -> Floats:
-    """(..., n, n) by adaptive S-norm, for (..., n, N) unit vectors and their scores against a cohort."""
-    mean, deviation = cohort_statistics(cohort_scores, share)
-    scores = (vectors @ vectors.mT - mean[..., None]) / deviation[..., None]
-    return (scores + scores.mT) / 2
+    gain = count**0.5 / length(nearest - mean[..., None])
+    return np.array([gain, mean * gain])

@@ -1,10 +1,10 @@
-"""The default: prune by the compensated cosine distance between adapted models."""
+"""The default: prune by the compensated cosine distance between adapted models, once it is calibrated."""
 
 import numpy as np
 
 from sid_desktop.search.protocol import Query, Shortlist
 
-REACH = 0.8  # rescoring next to never overturns a lead of this much
+REACH = 2.0  # rescoring next to never overturns a lead of this much in log-likelihood ratio
 MOST = 5
 
 

@@ -19,7 +19,7 @@ class Population:
 
 class Query(NamedTuple):
     utterances: Sequence[Floats]  # features, each (T, D)
-    similarities: Floats | None = None  # (S,) normalised cosine scores, which the engine supplies
+    similarities: Floats | None = None  # (S,) calibrated cosine scores, which the engine supplies
 
 
 class Shortlist(NamedTuple):

@@ -1,68 +1,83 @@
-"""Fits a calibration, so that the probabilities come true in libraries drawn from the trials."""
+"""Fits a calibration, so that its probabilities come true in the trials."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
+from scipy import optimize, special
 
 from sid_desktop.arrays import Floats
-from sid_desktop.engine.calibration import Calibration, Conditions, cues, duration_terms
+from sid_desktop.engine.calibration import EXTRA_STRANGERS, Calibration
 from sid_desktop.training.trials import Trial
 
-LIBRARY_SIZES = (1, 3, 6, 12, 12)
-STRANGER_WEIGHT = 9.0  # moves the fit's attention to the high scores at which names are given
-RIDGE = 1.0  # keeps the fit finite where the scores separate perfectly
+HIDDEN = 16
+STRANGER_WEIGHT = 4.0  # moves the fit's attention to the high scores at which names are given
+RIDGE = 30.0
+ITERATIONS = 120
+FITS, TRIALS_PER_FIT = 6, 30_000
 
 
-class Case(NamedTuple):
-    """A trial, as it would have gone with only some of its library."""
+def fit_calibration(trials: Sequence[Trial], count: int, rng: np.random.Generator) -> Calibration:
+    """From the first `count` features. Channels are few and one fit follows their chance, so several are
+    averaged, each of another sample of the trials.
+    """
+    samples = (rng.permutation(len(trials))[:TRIALS_PER_FIT] for _ in range(FITS))
+    fits = [_fit([trials[i] for i in sample], count, rng) for sample in samples]
+    layers = np.array([np.vstack([fit.weights, fit.biases]) for fit in fits])
+    layer = np.column_stack([*layers[..., :-1], layers[..., -1].mean(axis=0)])
+    least, most = np.mean([(fit.least, fit.most) for fit in fits], axis=0)
+    return Calibration(least, most, layer[:-1], layer[-1], np.vstack([fit.outputs for fit in fits]) / FITS)
 
-    speaker: int | None  # None for a stranger
-    conditions: Conditions
-    scores: Floats
-    neural_scores: Floats
+
+def _fit(trials: Sequence[Trial], count: int, rng: np.random.Generator) -> Calibration:
+    """By the cross-entropy of each trial's members and a stranger."""
+    raw = np.concatenate([trial.features[:, :count] for trial in trials])
+    mean, deviation = raw.mean(axis=0, dtype=float), raw.std(axis=0, dtype=float) + 1e-6
+    loss = _Loss(np.column_stack([(raw - mean) / deviation, np.ones(len(raw))]).astype(np.float32), trials)
+    start = rng.normal(0, 0.1, (count + 1) * (HIDDEN + 1) + 2 * HIDDEN)
+    fitted = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS})
+    layer, outputs = _unpacked(fitted.x)
+    weights = layer[:-1] / deviation[:, None]
+    least, most = np.quantile(raw, [0.0002, 0.9998], axis=0)
+    return Calibration(
+        *(a.astype(np.float32) for a in (least, most, weights, layer[-1] - mean @ weights, outputs))
+    )
 
 
-def draw_cases(trial: Trial, size: int, rng: np.random.Generator) -> Iterator[Case]:
-    """Once as a stranger's, and once with the speaker in the first row."""
-    others = rng.permutation([row for row in range(len(trial.scores)) if row != trial.speaker])[:size]
-    libraries = [(None, others)] + ([] if trial.speaker is None else [(0, np.r_[trial.speaker, others[1:]])])
-    for speaker, rows in libraries:
-        conditions = trial.conditions._replace(
-            enrolled_degradation=trial.conditions.enrolled_degradation[rows]
+class _Loss:
+    def __init__(self, inputs: Floats, trials: Sequence[Trial]) -> None:
+        self._inputs, self._ratios = inputs, np.concatenate([trial.ratios for trial in trials])
+        self._counts = np.array([len(trial.ratios) for trial in trials])
+        self._starts = np.cumsum(self._counts) - self._counts
+        self._named = np.array([trial.speaker is not None for trial in trials])
+        self._right = (self._starts + [trial.speaker or 0 for trial in trials])[self._named]
+        # Weighted so, strangers are STRANGER_WEIGHT times as common as the product expects them.
+        sizes, enrolled = np.array([(trial.size, trial.enrolled) for trial in trials]).T
+        self._importance = np.where(enrolled, sizes / (sizes + EXTRA_STRANGERS), STRANGER_WEIGHT)
+        self._log_priors = -np.log(STRANGER_WEIGHT * (sizes + EXTRA_STRANGERS)).repeat(self._counts)
+
+    def __call__(self, parameters: Floats) -> tuple[float, Floats]:
+        """The loss and its gradient."""
+        layer, outputs = _unpacked(parameters.astype(np.float32))
+        sums = self._inputs @ layer
+        hidden = np.tanh(sums[:, :-1])
+        llrs, gains = (hidden @ outputs).T
+        logits = (llrs + sums[:, -1] + np.logaddexp(0, gains) * self._ratios + self._log_priors).clip(
+            -200, 200
         )
-        yield Case(speaker, conditions, trial.scores[rows], trial.neural_scores[rows])
+        totals = 1 + np.add.reduceat(odds := np.exp(logits), self._starts)
+        loss = self._importance @ np.log(totals) - self._importance[self._named] @ logits[self._right]
+
+        slopes = odds * (self._importance / totals).repeat(self._counts)
+        slopes[self._right] -= self._importance[self._named]
+        by_output = np.column_stack([slopes, slopes * self._ratios * special.expit(gains)]).astype(np.float32)
+        by_sum = np.column_stack([by_output @ outputs.T * (1 - hidden * hidden), by_output[:, 0]])
+        gradient = np.concatenate([(self._inputs.T @ by_sum).ravel(), (hidden.T @ by_output).ravel()])
+        ridge = np.full(len(parameters), RIDGE)
+        ridge[HIDDEN : layer.size : HIDDEN + 1] = (
+            1  # the linear part is free, so few trials give a linear fit
+        )
+        return loss + ridge @ parameters**2 / 2, gradient + ridge * parameters
 
 
-def fit_calibration(
-    trials: Sequence[Trial], scores_of: Callable[[Case], Sequence[Floats]], rng: np.random.Generator
-) -> Calibration:
-    """Multinomial logistic regression, by Newton's method. The last class of each case is the stranger."""
-    cases = [case for trial in trials for size in LIBRARY_SIZES for case in draw_cases(trial, size, rng)]
-    inputs = np.array([_inputs(case, scores_of(case)) for case in cases])
-    priors = np.array([_log_priors(len(case.scores)) for case in cases])
-    truth = np.array([-1 if case.speaker is None else case.speaker for case in cases])
-    importance = np.where(truth < 0, STRANGER_WEIGHT, 1)
-    weights = np.zeros(inputs.shape[-1])
-    for _ in range(60):
-        logits = inputs @ weights + priors
-        believed = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
-        deviations = inputs - np.vecmat(believed, inputs)[:, None]
-        gradient = RIDGE * weights - importance @ deviations[np.arange(len(cases)), truth]
-        spread = (deviations * np.sqrt(importance[:, None] * believed)[..., None]).reshape(-1, len(weights))
-        step = np.linalg.solve(spread.T @ spread + RIDGE * np.eye(len(weights)), gradient)
-        weights -= step / max(1, 4 * np.abs(step).max())
-        if np.abs(step).max() < 1e-5:
-            break
-    return Calibration(weights.reshape(-1, 3).astype(np.float32))
-
-
-def _inputs(case: Case, scores: Sequence[Floats]) -> Floats:
-    shared = np.tile(cues(case.conditions, scores[-1]), (len(case.scores), 1))
-    terms = np.kron(np.column_stack([*scores, shared]), duration_terms(case.conditions.seconds))
-    return np.pad(terms, ((0, max(LIBRARY_SIZES) + 1 - len(terms)), (0, 0)))
-
-
-def _log_priors(size: int) -> Floats:
-    padding = np.full(max(LIBRARY_SIZES) - size, -np.inf)
-    return np.r_[np.full(size, -np.log(size)), padding, np.log(STRANGER_WEIGHT)]
+def _unpacked(parameters: Floats) -> tuple[Floats, Floats]:
+    return parameters[: -2 * HIDDEN].reshape(-1, HIDDEN + 1), parameters[-2 * HIDDEN :].reshape(HIDDEN, 2)

@@ -1,4 +1,4 @@
-"""Multiplies the training speech: more rooms for each voice, and more voices."""
+"""Multiplies the training speech: more channels for each voice, and more voices."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,17 +10,17 @@ import soxr
 
 from sid_desktop.arrays import Flags, Floats, Indices
 from sid_desktop.audio import RATE
-from sid_desktop.audio.degrade import degrade
 from sid_desktop.embedding.speech import spread
 from sid_desktop.parallel import parallel_map
 from sid_desktop.progress import Progress
+from sid_desktop.training.channel import Channel, Surroundings
 from sid_desktop.training.corpus import Voice
 
 
 class Variant(NamedTuple):
     speed: float  # played faster or slower, a voice passes for another person's
     pieces: int
-    rooms: int
+    copies: int  # each through another channel
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,37 +41,37 @@ class Examples:
 def make_examples(
     encode: Callable[[Floats], Floats],
     voices: Sequence[Voice],
-    noises: Sequence[Floats],
+    surroundings: Surroundings,
     variants: Sequence[Variant],
     rng: np.random.Generator,
     progress: Progress,
 ) -> Examples:
     jobs = list(zip(voices, rng.spawn(len(voices)), strict=True))
-    encoded = parallel_map(partial(_encode_voice, encode, noises, variants), jobs, progress)
+    encoded = parallel_map(partial(_encode_voice, encode, surroundings, variants), jobs, progress)
     rows = [(vector, voice, *labels) for voice, own in enumerate(encoded) for vector, *labels in own]
     return Examples(*map(np.array, zip(*rows, strict=True)))
 
 
 def _encode_voice(
     encode: Callable[[Floats], Floats],
-    noises: Sequence[Floats],
+    surroundings: Surroundings,
     variants: Sequence[Variant],
     job: tuple[Voice, np.random.Generator],
 ) -> list[tuple[Floats, int, int]]:
     voice, rng = job
     pieces = [piece for recording in voice for piece in recording]
     return [
-        (encode(version), number, place % (variant.rooms + 1))
+        (encode(version), number, place % (variant.copies + 1))
         for number, variant in enumerate(variants)
-        for place, version in enumerate(_versions(pieces, variant, noises, rng))
+        for place, version in enumerate(_versions(pieces, variant, surroundings, rng))
     ]
 
 
 def _versions(
-    pieces: Sequence[Floats], variant: Variant, noises: Sequence[Floats], rng: np.random.Generator
+    pieces: Sequence[Floats], variant: Variant, surroundings: Surroundings, rng: np.random.Generator
 ) -> Iterator[Floats]:
     for piece in spread(pieces, variant.pieces):
         played = piece if variant.speed == 1 else soxr.resample(piece, RATE * variant.speed, RATE)
         yield played
-        for _ in range(variant.rooms):
-            yield degrade(played, rng, noises)
+        for _ in range(variant.copies):
+            yield Channel.random(rng, surroundings).record(played, rng)

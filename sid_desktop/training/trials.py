@@ -1,92 +1,142 @@
-"""Rehearses the product on voices that the models have not met, to learn what its scores mean."""
+"""Runs the product on voices that its models have not met, to learn what the scores mean."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-import soxr
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
-from sid_desktop.audio.degrade import Room, degrade
-from sid_desktop.embedding.network import NeuralSpace, embed, enrollment_embeddings
-from sid_desktop.embedding.space import VoiceSpace
+from sid_desktop.audio.degrade import excerpt, pick
+from sid_desktop.embedding.network import NetworkEmbedder
+from sid_desktop.embedding.space import Probe, Voiceprint, VoiceSpace
 from sid_desktop.embedding.speech import SHORTEST_SECONDS, Speech
-from sid_desktop.engine.calibration import Conditions
-from sid_desktop.engine.gallery import Gallery
+from sid_desktop.engine.gallery import Comparison, Gallery
 from sid_desktop.features import extract
-from sid_desktop.neural.network import Network
+from sid_desktop.training.channel import Channel, Surroundings
 from sid_desktop.training.corpus import Voice
+from sid_desktop.training.sounds import music
 
-QUERY_SECONDS = (0.7, 1, 1.4, 2, 3, 3, 5, 8, 14)
-QUERIES_SAME_DAY, QUERIES_OTHER_DAY = 8, 48
+QUERY_SECONDS = (0.7, 1, 1.4, 2, 3, 3, 3, 5, 8, 14, 20)
 ENROLLED_PIECES = 10
+# People with recordings from several days are few, and tell most. These are for the others, and for them.
+SHARED_CHANNELS = 2, 7
+QUERIES_AS_RECORDED, QUERIES_SHARED = (4, 60), (3, 12)
+LIBRARY_SIZES = (1, 3, 6, 12)
+LARGE_LIBRARIES = (40, 200)
+
+
+class Enrolled(NamedTuple):
+    voiceprint: Voiceprint
+    speaker_embedding: Floats | None
+
+
+class Query(NamedTuple):
+    speaker: int | None  # None for a sound that is nobody's
+    channel: int  # 0 is none that the others share
+    probe: Probe
+    embedding: Floats | None
+
+
+class Group(NamedTuple):
+    """Some people, each enrolled as recorded and through each channel that they all share."""
+
+    enrolled: list[list[Enrolled]]  # by channel, then by person
+    queries: list[Query]
+    other_days: bool
 
 
 class Trial(NamedTuple):
-    """One query against a small library."""
+    """One query against one library, with a row for each member who was measured exactly."""
 
-    speaker: int | None  # None for noise
-    conditions: Conditions
-    scores: Floats
-    neural_scores: Floats  # zeros without a network
+    features: Floats
+    ratios: Floats
+    speaker: int | None  # their row, or None where no name is right
+    enrolled: bool  # the speaker is in the library, measured or not
+    size: int
+    shared: bool  # the query has a channel in common with a member
     other_day: bool
-    shared_room: bool
+    neural: bool
 
 
 @dataclass(frozen=True, eq=False)
-class Rehearsal:
+class TrialGenerator:
     space: VoiceSpace
-    noises: Sequence[Floats]
-    neural: tuple[Network, NeuralSpace] | None
+    surroundings: Surroundings
+    embedder: NetworkEmbedder | None
 
-    def __call__(self, job: tuple[Sequence[Voice], np.random.Generator]) -> list[Trial]:
-        """Once as recorded, and twice with everyone in one room, where only the voices differ."""
-        voices, rng = job
-        trials = list(self._trials(voices, None, rng))
-        for room in (Room.random(rng, self.noises) for _ in range(2)):
-            together = [
-                [[room.record(piece, rng) for piece in pieces] for pieces in voice] for voice in voices
-            ]
-            trials += self._trials(together, room, rng)
-        return trials
-
-    def _trials(
-        self, voices: Sequence[Voice], room: Room | None, rng: np.random.Generator
-    ) -> Iterator[Trial]:
+    def group(self, voices: Sequence[Voice], rng: np.random.Generator) -> Group:
+        other_days = len(voices[0]) > 1
         enrolled, held = zip(*map(_divide, voices), strict=True)
-        gallery = Gallery([self.space.voiceprint(pieces) for pieces in enrolled])
-        if self.neural:
-            network, space = self.neural
-            prints = np.array([space.speaker_embedding(enrollment_embeddings(network, p)) for p in enrolled])
-        queries: list[tuple[int | None, Floats]] = [(None, _excerpt([noise], rng)) for noise in self.noises]
+        group = Group([[self._enroll(pieces) for pieces in enrolled]], [], other_days)
         for speaker, pieces in enumerate(held):
-            count = QUERIES_OTHER_DAY if len(voices[speaker]) > 1 else QUERIES_SAME_DAY
-            excerpts = [_excerpt(pieces, rng) for _ in range(count // 4 if room else count)]
-            queries += [(speaker, query if room else self._mishear(query, rng)) for query in excerpts]
-        for owner, samples in queries:
-            if (frames := extract(samples)).speech_seconds < SHORTEST_SECONDS:
-                continue
-            probe = self.space.probe(speech := Speech.of(frames))
-            scores = gallery.rescore(probe, gallery.similarities(probe), np.arange(len(voices)))
-            matches = (
-                space.scores(space.project(embed(network, speech.samples)), prints)
-                if self.neural
-                else 0 * scores
-            )
-            other_day = owner is not None and len(voices[owner]) > 1
-            yield Trial(owner, gallery.conditions(probe), scores, matches, other_day, room is not None)
+            for _ in range(QUERIES_AS_RECORDED[len(voices[speaker]) > 1]):
+                channel = Channel.random(rng, self.surroundings) if rng.random() < 0.6 else Channel()
+                group.queries.extend(self._queries(speaker, 0, channel.record(_excerpt(pieces, rng), rng)))
+        for number in range(1, 1 + SHARED_CHANNELS[other_days]):
+            channel = Channel.random(rng, self.surroundings)
+            group.enrolled.append([self._enroll([channel.record(p, rng) for p in own]) for own in enrolled])
+            for speaker, pieces in enumerate(held):
+                for _ in range(QUERIES_SHARED[len(voices[speaker]) > 1]):
+                    group.queries.extend(
+                        self._queries(speaker, number, channel.record(_excerpt(pieces, rng), rng))
+                    )
+        # The VAD lets a few other sounds pass, and those must get no name.
+        noises = [
+            excerpt(pick(self.surroundings.noises, rng), 2 * RATE, rng) for _ in self.surroundings.noises[:2]
+        ]
+        group.queries.extend(
+            self._query(None, 0, Speech.of_piece(s)) for s in [*noises, music(2 * RATE, rng)]
+        )
+        return group
 
-    def _mishear(self, samples: Floats, rng: np.random.Generator) -> Floats:
-        match rng.choice(["clean", "room", "telephone", "clipped"], p=[0.4, 0.5, 0.05, 0.05]):
-            case "room":
-                return degrade(samples, rng, self.noises)
-            case "telephone":
-                return soxr.resample(soxr.resample(samples, RATE, 8000), 8000, RATE)
-            case "clipped":
-                return samples.clip(-samples.std(), samples.std())
-        return samples
+    def trials(self, group: Group, crowd: Sequence[Enrolled], rng: np.random.Generator) -> Iterator[Trial]:
+        """Each query meets libraries with and without its speaker. `crowd` fills the large ones."""
+        for query in group.queries:
+            large = [pick(LARGE_LIBRARIES, rng)] if crowd and rng.random() < 0.5 else []
+            for size, enrolled in product([*LIBRARY_SIZES, *large], (False, True)):
+                if enrolled and query.speaker is None:
+                    continue
+                people = [p for p in rng.permutation(len(group.enrolled[0])) if p != query.speaker]
+                if not (people := [*[query.speaker] * enrolled, *people][:size]):
+                    continue
+                channel = query.channel or rng.integers(1, len(group.enrolled))
+                share = rng.choice([1, 1, 0.15, 0.15, 0] if query.channel else [0, 0, 0, 0.3])
+                through = rng.permutation(len(people)) < share * len(people)
+                members = [group.enrolled[channel * on][p] for p, on in zip(people, through, strict=True)]
+                members += crowd[: size - len(members)]
+                yield self._trial(query, members, enrolled, bool(query.channel and share), group.other_days)
+
+    def _trial(
+        self, query: Query, members: list[Enrolled], enrolled: bool, shared: bool, other_day: bool
+    ) -> Trial:
+        """The speaker, if enrolled, is the first member."""
+        voiceprints, embeddings = zip(*members, strict=True)
+        matches = None
+        if self.embedder and query.embedding is not None:
+            matches = self.embedder.space.scores(query.embedding, np.array(embeddings))
+        comparison = Comparison(Gallery(voiceprints), query.probe, matches)
+        rows = comparison.nearest
+        speaker = 0 if enrolled and rows[0] == 0 else None
+        features, ratios = comparison.features(rows), comparison.likelihood_ratios(rows)
+        return Trial(
+            features, ratios, speaker, enrolled, len(members), shared, other_day, matches is not None
+        )
+
+    def _enroll(self, pieces: Sequence[Floats]) -> Enrolled:
+        return Enrolled(
+            self.space.voiceprint(pieces), self.embedder.speaker_embedding(pieces) if self.embedder else None
+        )
+
+    def _queries(self, speaker: int, channel: int, samples: Floats) -> Iterator[Query]:
+        if (frames := extract(samples)).speech_seconds >= SHORTEST_SECONDS:
+            yield self._query(speaker, channel, Speech.of(frames))
+
+    def _query(self, speaker: int | None, channel: int, speech: Speech) -> Query:
+        embedding = self.embedder.embed_samples(speech.samples) if self.embedder else None
+        return Query(speaker, channel, self.space.probe(speech), embedding)
 
 
 def _divide(voice: Voice) -> tuple[list[Floats], list[Floats]]:

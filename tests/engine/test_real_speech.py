@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+import soundfile
 import soxr
 
 from sid_desktop import Recognizer
 from sid_desktop.audio.degrade import Room
 from sid_desktop.audio.files import audio_files, read_audio
+from sid_desktop.engine.enrollment import speaker_folders
 
 
 @pytest.fixture(scope="module")
@@ -44,13 +46,31 @@ def test_a_room_shared_with_the_only_speaker_rarely_gives_a_stranger_their_name(
     assert np.mean(strangers) <= 0.03
 
 
-def test_telephone_speech_next_to_never_gets_a_wrong_name(corpus, everyone):
-    paths = audio_files(corpus / "sessions/other-session")
-    named = [everyone.identify(soxr.resample(read_audio(path), 16000, 8000), 8000).speaker for path in paths]
-    assert (
-        np.mean([name not in (None, path.parent.name) for name, path in zip(named, paths, strict=True)])
-        <= 0.01
-    )
+@pytest.mark.parametrize(("rate", "subtype"), [(8000, "GSM610"), (11025, "PCM_U8")])
+@pytest.mark.parametrize(("coded_members", "least"), [(12, 0.5), (1, 0.3), (0, 0.3)])
+def test_a_shared_line_names_friends_and_no_stranger(corpus, tmp_path, rate, subtype, coded_members, least):
+    """Training has neither of these encodings."""
+
+    def coded(path):
+        samples = soxr.resample(read_audio(path), 16000, rate)
+        soundfile.write(tmp_path / "call.wav", samples / np.abs(samples).max(), rate, subtype)
+        return read_audio(tmp_path / "call.wav")
+
+    members = list(speaker_folders(corpus / "sessions/enroll").items())[::3]
+    with Recognizer(tmp_path / "library", neural=False) as recognizer:
+        recognizer.enroll_many(
+            {name: [coded(path) if n < coded_members else path] for n, (name, (path,)) in enumerate(members)}
+        )
+        paths = audio_files(corpus / "sessions/other-session")[::3]
+        answers = [(path.parent.name, recognizer.identify(coded(path)).speaker) for path in paths]
+    assert np.mean([named not in (None, truth) for truth, named in answers]) <= 0.03
+    assert np.mean([named == truth for truth, named in answers if truth in dict(members)]) >= least
+
+
+def test_everyday_sounds_are_rarely_taken_for_speech(corpus, everyone):
+    results = list(everyone.identify_files(audio_files(corpus / "no-speaker")))
+    assert np.mean([bool(result.candidates) for result in results]) <= 0.1
+    assert {result.speaker for result in results} == {None}
 
 
 def test_noise_and_music_get_no_name(corpus, everyone):

@@ -1,3 +1,4 @@
+import re
 import threading
 from dataclasses import replace
 
@@ -6,7 +7,9 @@ import pytest
 import soxr
 
 from sid_desktop import Recognizer, SidError
+from sid_desktop.arrayfile import pack
 from sid_desktop.audio import RATE
+from sid_desktop.audio.degrade import Room
 from sid_desktop.engine.advice import TWO_VOICES
 from sid_desktop.engine.background import built_in_background
 from sid_desktop.engine.enrollment import read_takes
@@ -15,6 +18,7 @@ from sid_desktop.errors import Cancelled
 from sid_desktop.paths import RESOURCES
 from sid_desktop.search import methods
 from sid_desktop.settings import SearchOptions
+from sid_desktop.training.sounds import music
 from tests.demo_voices import enrollment, other
 from tests.voices import speak
 from tests.waiting import wait_for
@@ -111,6 +115,43 @@ def test_reviews_warn_and_save_nothing(recognizer):
     assert len(recognizer.library.speakers()) == 2
 
 
+def test_another_voice_and_music_stay_out_of_an_enrollment(recognizer):
+    cori, tune = enrollment("Cori"), music(6 * RATE, np.random.default_rng(3))
+    recognizer.library.delete(recognizer.library.named("John").id)
+    parts = cori[: 12 * RATE], other("John")[: 6 * RATE], cori[12 * RATE :], tune * cori.std() / tune.std()
+    enrolled = recognizer.enroll("Cori", [np.concatenate(parts)])
+    assert [
+        bool(re.search(r"[5-8] s that sound like someone else.* 0:1[0-2]", w)) for w in enrolled.warnings
+    ] == [True, False]
+    assert "other sounds" in enrolled.warnings[1]
+    assert enrolled.speaker.speech_seconds < len(cori) / RATE + 1
+    assert recognizer.identify(other("Cori")).speaker == "Cori"
+    assert recognizer.identify(other("John")[: 6 * RATE]).verdict == "unknown"
+
+
+def test_music_cannot_be_enrolled(recognizer):
+    with pytest.raises(SidError, match="no speech"):
+        recognizer.enroll("Band", [music(10 * RATE, np.random.default_rng(3))])
+
+
+def test_poor_sound_is_blamed_only_where_it_is_poor(recognizer):
+    rng, cori = np.random.default_rng(0), other("Cori")[: 3 * RATE]
+    hall = replace(Room.random(rng), reverberation_seconds=0.7, echo_gain=2, noise_gain=0.3)
+    assert recognizer.identify(cori).advice is None
+    assert "microphone" in recognizer.identify(hall.record(cori, rng)).as_json()["advice"]
+
+
+def test_an_outdated_background_gives_way_and_is_told_of_once(recognizer):
+    library = recognizer.library
+    library.set_background(pack(replace(built_in_background(), recipe="older")))
+    library.drop_models(keep=[])
+    for told in (True, False):
+        with Recognizer(library.folder, neural=False) as reopened:
+            assert ["train-background" in notice for notice in reopened.notices] == [True] * told
+            assert reopened.identify(other("John")).speaker == "John"
+    assert library.background()
+
+
 def test_a_refused_or_cancelled_enrollment_leaves_nothing(recognizer):
     with pytest.raises(SidError, match="needs 3 s"):
         recognizer.enroll("Ada", [speak(0, 2)])
@@ -194,7 +235,7 @@ def test_listening_goes_on_while_models_are_built_but_never_names_the_deleted(re
 
     assert named("John") == "John"
     may_finish, build, library = threading.Event(), Modeller.build, recognizer.library
-    library.enroll("Cori", read_takes([enrollment("Cori")]).usable)
+    library.enroll("Cori", read_takes(built_in_background().space, [enrollment("Cori")]).usable)
     monkeypatch.setattr(Modeller, "build", slow_build)
     assert (named("John"), named("Cori")) == ("John", None)
     library.delete(library.named("John").id)
