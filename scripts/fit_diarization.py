@@ -1,4 +1,4 @@
-"""Fits resources/diarization.json on simulated meetings, for each mix of segmenter and embedder.
+"""Fits resources/diarization.json and timbre.npz on simulated meetings.
 
     python scripts/fit_diarization.py CORPUS NETWORKS
 
@@ -18,19 +18,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+from scipy import linalg, ndimage
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from sid_desktop import Recognizer
+from sid_desktop.arrayfile import pack
 from sid_desktop.audio import RATE
 from sid_desktop.audio.blocks import join
 from sid_desktop.audio.degrade import Room, pick
 from sid_desktop.audio.files import audio_files, read_audio
-from sid_desktop.diarization import scoring
+from sid_desktop.diarization import scoring, timbre
 from sid_desktop.diarization.diarizer import Diarizer
 from sid_desktop.diarization.parameters import FITTED, Parameters, key_of
-from sid_desktop.diarization.stretch import pooled
+from sid_desktop.diarization.stretch import Stretch, worth
 from sid_desktop.diarization.turns import LONGEST_PAUSE_SECONDS
 from sid_desktop.engine.enrollment import speaker_folders
 from sid_desktop.evaluation.diarization_error import Errors, diarization_errors, labelled, miscount
@@ -39,8 +40,10 @@ from sid_desktop.models.compensation import unit
 from sid_desktop.neural.network import Network
 from sid_desktop.neural.networks import Networks
 from sid_desktop.neural.segmentation import SegmentationNetwork
+from sid_desktop.segmentation.built_in import VadSegmenter
 from sid_desktop.segmentation.network import NetworkSegmenter, local_speakers
 from sid_desktop.segmentation.speech import speech_features, vad_log_odds
+from sid_desktop.segmentation.stream import SegmentStream
 from sid_desktop.training.devices import random_device
 from sid_desktop.training.meetings import simulate, with_interludes, without_long_pauses
 
@@ -50,6 +53,12 @@ LEAST_BYTES = 65_000  # of a voice's files: about 20 s
 ENROLLED_SECONDS, ABSENT = 15, 9
 CONFUSION_COST = 0.5  # beyond its error, as someone else's label is worse than none
 MISCOUNT_COST = 0.03  # of a person too many or too few, in diarization error
+TIMBRE_AXES = 24
+SCORE_GRID = {"half_reliable_seconds": (0.5, 1, 2, 4, 8)}
+ADAPTATION_GRID = {
+    "centring": (0, 0.2, 0.4, 0.55),  # more would leave too little of a voice that has a recording to itself
+    "timbre_weight": (0, 0.2, 0.4, 0.6),
+}
 GRID = {
     "merge_bias": tuple(np.arange(-8, 6.0).tolist()),
     "size_weight": (-1, -0.5, 0, 0.5, 1, 1.5),
@@ -186,44 +195,85 @@ def rounded(weights):
     return tuple(round(weight, 3) for weight in weights.tolist())
 
 
-def fit_voice_weights(owners, parameters, rng):
-    """On pairs of one person's runs of stretches, and of two people's, from single stretches to minutes."""
-    rows = []
-    for owner in owners:
-        voices = defaultdict(list)
-        for stretch in sorted(owner, key=lambda stretch: stretch.start):
-            voices[owner[stretch]].append(stretch)
-        for _ in range(5 * len(owner)):
-            names = [owner[pick(list(owner), rng)] for _ in range(2)]
-            sides = [[], []]
-            for side, name in zip(sides, names, strict=True):
-                if free := [stretch for stretch in voices[name] if stretch not in sides[0]]:
-                    length = int(len(free) ** max(rng.uniform(-0.5, 1), 0))
-                    side += free[(first := rng.integers(len(free) - length + 1)) : first + length]
-            if all(sides):
-                lengths = (sum(stretch.seconds for stretch in side) for side in sides)
-                rows.append((unit(pooled(sides[0])) @ unit(pooled(sides[1])), *lengths, names[0] == names[1]))
-    *trials, same = np.array(rows).T
+def fit_timbre(speech_weights, meetings):
+    """Linear discriminant analysis within each meeting."""
+    segmenter, between, within, means = VadSegmenter(speech_weights), 0, 0, []
+    for meeting in meetings:
+        stream = SegmentStream(segmenter, segmenter.offline)
+        stretches = [
+            Stretch(
+                s.start / FRAME_RATE,
+                s.end / FRAME_RATE,
+                0,
+                0,
+                worth(s),
+                None,
+                timbre.spectrum_statistics(s.frames),
+            )
+            for s in stream.push(meeting.frames) + stream.finish()
+        ]
+        if not (owners := true_speakers(stretches, meeting.turns)):
+            continue
+        values, seconds, names = map(
+            np.array, zip(*((s.timbre, s.seconds, n) for s, n in owners.items()), strict=True)
+        )
+        means.append(np.average(values, 0, seconds))
+        for own in (names == name for name in np.unique(names)):
+            mean = np.average(values[own], 0, seconds[own])
+            within += (values[own] - mean).T * seconds[own] @ (values[own] - mean)
+            between += np.outer(mean - means[-1], mean - means[-1]) * min(seconds[own].sum(), 10)
+    axes = linalg.eigh(between, within / within.diagonal().mean() + 0.02 * np.eye(len(within)))[1]
+    space = timbre.TimbreSpace(np.mean(means, axis=0), axes[:, -TIMBRE_AXES:].astype(np.float32))
+    timbre.FITTED.write_bytes(pack(space))
+    timbre.fitted_space.cache_clear()
 
-    def fit(half):
-        features = np.transpose(scoring.voice_features(*trials, half))
+
+def draw_pairs(names, rng):
+    """Two runs of one person's stretches or of two people's, from single stretches to minutes, as rows."""
+    for _ in range(5 * len(names)):
+        sides, chosen = np.zeros((2, len(names)), bool), rng.choice(names, 2)
+        for side, name in zip(sides, chosen, strict=True):
+            if len(free := ((names == name) & ~sides[0]).nonzero()[0]):
+                length = int(len(free) ** max(rng.uniform(-0.5, 1), 0))
+                side[free[rng.integers(len(free) - length + 1) :][:length]] = True
+        if sides.any(axis=1).all():
+            yield sides, chosen[0] == chosen[1]
+
+
+def fit_voice_weights(owners, parameters, grid, rng):
+    meetings, same = [], []
+    for owner in owners:
+        stretches = sorted(owner, key=lambda stretch: stretch.start)
+        if pairs := list(draw_pairs(np.array([owner[stretch] for stretch in stretches]), rng)):
+            meetings.append((stretches, np.array([sides for sides, _ in pairs], np.float32)))
+            same += [is_same for _, is_same in pairs]
+    seconds = np.concatenate(
+        [sides @ [stretch.seconds for stretch in stretches] for stretches, sides in meetings]
+    )
+
+    def fit(parameters):
+        pooled = (unit(sides @ scoring.Centring(own, parameters).vectors(own)) for own, sides in meetings)
+        cosines = np.concatenate([np.vecdot(pairs[:, 0], pairs[:, 1]) for pairs in pooled])
+        features = np.transpose(scoring.voice_features(cosines, *seconds.T, parameters.half_reliable_seconds))
         model = LogisticRegression(
             C=100, fit_intercept=False, class_weight="balanced", solver="newton-cholesky"
         )
-        return log_loss(same, model.fit(features, same).predict_proba(features)), half, model.coef_[0]
+        return log_loss(same, model.fit(features, same).predict_proba(features)), rounded(model.coef_[0])
 
-    loss, half, weights = min(map(fit, (0.5, 1, 2, 4, 8)))
+    parameters = descend(lambda parameters: fit(parameters)[0], parameters, grid)
+    loss, weights = fit(parameters)
     print(f"  pairs: log loss {loss:.3f}")
-    return replace(parameters, half_reliable_seconds=half, voice_weights=rounded(weights))
+    return replace(parameters, voice_weights=weights)
 
 
 def fit_link_weights(owners, parameters):
     """What the segmenter adds to the embeddings, and to the odds that any two stretches are one person's."""
     features, same, any_two = [], [], []
-    for owner in owners:
+    for owner in filter(None, owners):
         stretches = list(owner)
-        for earlier, later in ((stretches[a], stretches[b]) for a, b in scoring.neighbours(stretches)):
-            cosine = earlier.embedding @ later.embedding
+        vectors = unit(scoring.Centring(stretches, parameters).vectors(stretches))
+        for a, b in scoring.neighbours(stretches):
+            earlier, later, cosine = stretches[a], stretches[b], vectors[a] @ vectors[b]
             llr = scoring.voice_llrs(cosine, np.array(earlier.seconds), later.seconds, parameters)
             features.append([*scoring.link_features(earlier, later), llr])
             same.append(owner[earlier] == owner[later])
@@ -261,7 +311,9 @@ def fit(recognizer, meetings, parameters, rng):
     recognizer.library.set_present([])
     diarizers = [embed(recognizer.identifier(), meeting, parameters) for meeting in meetings]
     owners = [true_speakers(d.stretches, m.turns) for d, m in zip(diarizers, meetings, strict=True)]
-    parameters = fit_link_weights(owners, fit_voice_weights(owners, parameters, rng))
+    # The speaker network ignores a room well enough, and adapting it more splits those who talk most.
+    grid = SCORE_GRID if recognizer.networks.speaker else SCORE_GRID | ADAPTATION_GRID
+    parameters = fit_link_weights(owners, fit_voice_weights(owners, parameters, grid, rng))
 
     def cost(parameters):
         errors, out = measure(diarizers, meetings, parameters)
@@ -289,6 +341,7 @@ def main():
         )
     )
     print(f"{len(meetings)} meetings, {sum(len(m.frames) for m in meetings) / FRAME_RATE / 60:.0f} minutes")
+    fit_timbre(fit_speech_weights(None, meetings), meetings)
     fitted = {}
     with tempfile.TemporaryDirectory() as folder, Recognizer(Path(folder), neural=False) as recognizer:
         speaker, segmentation = Memory((options.cache or Path(folder)) / "outputs").networks(options.networks)

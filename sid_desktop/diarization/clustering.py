@@ -10,7 +10,7 @@ import numpy as np
 
 from sid_desktop.arrays import Floats, Indices
 from sid_desktop.diarization.parameters import Parameters
-from sid_desktop.diarization.scoring import Links, link_messages, links_of, voice_llrs
+from sid_desktop.diarization.scoring import Centring, Links, link_messages, links_of, voice_llrs
 from sid_desktop.diarization.stretch import Stretch
 
 BLOCK = 250  # stretches that are agglomerated at once, so that time grows only linearly
@@ -88,7 +88,7 @@ class _Clustering:
     def __init__(self, stretches: Sequence[Stretch], parameters: Parameters) -> None:
         self._parameters, self._links = parameters, links_of(stretches, parameters)
         self._seconds = np.array([stretch.seconds for stretch in stretches])
-        self._vectors = np.array([s.seconds * s.embedding for s in stretches])  # (N, E), weighted
+        self._vectors = Centring(stretches, parameters).vectors(stretches)  # (N, E)
 
     def find_voices(self) -> Floats:
         """Reassignment makes the clusters purer, which may show that two of them are one."""

@@ -8,8 +8,8 @@ from sid_desktop.arrays import Floats
 from sid_desktop.diarization.clustering import assignment_logits, softmax
 from sid_desktop.diarization.diarizer import Diarizer
 from sid_desktop.diarization.names import Attribution, Voice, number_strangers
-from sid_desktop.diarization.scoring import are_linked, link_features, link_messages, voice_llrs
-from sid_desktop.diarization.stretch import Stretch, pooled
+from sid_desktop.diarization.scoring import Centring, are_linked, link_features, link_messages, voice_llrs
+from sid_desktop.diarization.stretch import Stretch
 from sid_desktop.models.compensation import unit
 
 REGROUPED_PER_SECOND = 30  # stretches, so that clustering takes the same share of a core in any meeting
@@ -25,6 +25,7 @@ class OnlineVoices:
         self._diarizer, self._regrouped = diarizer, 0.0
         self._posteriors: dict[Stretch, Floats] = {}  # over the voices of that moment
         self._latest: dict[tuple[int, int], Stretch] = {}  # on each track of each source
+        self._centring = Centring([], diarizer.parameters)
         self._centres, self._sizes = np.zeros((0, 0)), np.zeros(0)
 
     def add(self, stretches: Sequence[Stretch]) -> None:
@@ -48,7 +49,7 @@ class OnlineVoices:
         present = np.setdiff1d(labels, posteriors.shape[1] - 1)
         self._posteriors = dict(zip(held, posteriors[:, present], strict=True))
         self._latest = {(s.source, s.track): s for s in sorted(held, key=lambda stretch: stretch.start)}
-        self._regrouped = self._diarizer.seconds
+        self._regrouped, self._centring = self._diarizer.seconds, Centring(held, self._diarizer.parameters)
         self._set([[held[row] for row in (labels == label).nonzero()[0]] for label in present])
 
     def follow(self, stretches: Sequence[Stretch]) -> list[Floats]:
@@ -56,7 +57,8 @@ class OnlineVoices:
         parameters, latest = self._diarizer.parameters, dict(self._latest)
         found: dict[Stretch, Floats] = {}
         for stretch in stretches:
-            cosines = self._centres @ stretch.embedding if self.voices else self._sizes
+            [vector] = unit(self._centring.vectors([stretch]))
+            cosines = self._centres @ vector if self.voices else self._sizes
             llrs = voice_llrs(cosines, np.array(stretch.seconds), self._sizes, parameters)
             logits = assignment_logits(llrs[None], self._sizes, parameters)[0]
             logits[-1] = np.logaddexp(
@@ -82,5 +84,5 @@ class OnlineVoices:
         diarizer = self._diarizer
         voices = diarizer.namer.name(groups)
         number_strangers(voices, diarizer.parameters.least_voice_seconds, diarizer.stranger_numbers)
-        self._centres = np.array([unit(pooled(group)) for group in groups])
+        self._centres = np.array([unit(self._centring.vectors(group).sum(axis=0)) for group in groups])
         self.voices, self._sizes = voices, np.array([voice.seconds for voice in voices])

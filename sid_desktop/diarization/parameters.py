@@ -17,7 +17,9 @@ class Parameters:
     # Segments
     speech_weights: tuple[float, ...] = ()  # of `segmentation.speech.speech_features`
     # Scores
-    half_reliable_seconds: float = 1.0  # an embedding of this much speech is half voice and half noise
+    centring: float = 0.2  # the share of a recording's mean that is put down to its room and microphone
+    timbre_weight: float = 0.0  # beside the embedding's 1
+    half_reliable_seconds: float = 2.0  # an embedding of this much speech is half voice and half noise
     voice_weights: tuple[float, ...] = ()  # of `scoring.voice_features`
     link_weights: tuple[float, ...] = ()  # of `scoring.link_features`
     # Voices

@@ -9,8 +9,10 @@ import numpy as np
 from sid_desktop.arrays import Floats, Indices
 from sid_desktop.diarization.parameters import Parameters
 from sid_desktop.diarization.stretch import Stretch
+from sid_desktop.models.compensation import unit
 
 LINK_REACH_SECONDS = 4.5  # the segmenter's windows overlap by no more, so it forgets who was on a track
+HALF_CENTRED_SECONDS = 8  # the mean of a little speech is mostly that speech itself
 LINK_CONSTANTS = 0, 3  # the places of the constant terms in `link_features`
 
 
@@ -20,6 +22,26 @@ class Links(NamedTuple):
     earlier: Indices
     later: Indices
     llrs: Floats
+
+
+class Centring:
+    """Gives the vectors by which the stretches of one recording are compared."""
+
+    def __init__(self, stretches: Sequence[Stretch], parameters: Parameters) -> None:
+        seconds = np.array([stretch.seconds for stretch in stretches], np.float32)
+        weights = parameters.centring * seconds / (seconds.sum() + HALF_CENTRED_SECONDS)
+        self._means = [weights @ part for part in _parts(stretches)] if stretches else [0, 0]
+        self._timbre_weight = parameters.timbre_weight
+
+    def vectors(self, stretches: Sequence[Stretch]) -> Floats:
+        """(stretches, values), each as long as its stretch has seconds, so that sums are weighted."""
+        embeddings, timbres = map(unit, map(np.subtract, _parts(stretches), self._means))
+        seconds = np.array([[stretch.seconds] for stretch in stretches], np.float32)
+        return seconds * unit(np.hstack([embeddings, self._timbre_weight * timbres]))
+
+
+def _parts(stretches: Sequence[Stretch]) -> tuple[Floats, Floats]:
+    return np.array([s.embedding for s in stretches]), np.array([s.timbre for s in stretches])
 
 
 def voice_features(cosines: Floats, seconds: Floats, other_seconds: Floats, half: float) -> list[Floats]:

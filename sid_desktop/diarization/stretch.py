@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sid_desktop.arrays import Floats
+from sid_desktop.diarization.timbre import timbre_of
 from sid_desktop.embedding.protocol import Embedder
 from sid_desktop.features import FRAME_RATE, Frames
 from sid_desktop.segmentation.stream import Segment
@@ -25,6 +26,7 @@ class Stretch:
     track: int
     seconds: float  # of speech behind the embedding
     embedding: Floats
+    timbre: Floats
     frames: Frames | None = (
         None  # free of overlap, and kept only while the stretch is recent or a good sample
     )
@@ -46,6 +48,7 @@ class Stretch:
             segment.track,
             worth(segment),
             embedding,
+            timbre_of(frames),
             frames if clean else None,
             overlapped=not clean,
             heard=heard,

@@ -18,7 +18,10 @@ def meeting(speakers, voices=VOICES, seconds=2.5):
     """A stretch for each, so far apart that the segmenter has no opinion."""
     noises = unit(np.random.default_rng(1).normal(size=(len(speakers), 192)))
     embeddings = unit(voices[speakers] + 0.8 * noises)
-    return [Stretch(10 * n, 10 * n + seconds, 0, 0, seconds, vector) for n, vector in enumerate(embeddings)]
+    return [
+        Stretch(10 * n, 10 * n + seconds, 0, 0, seconds, vector, vector)
+        for n, vector in enumerate(embeddings)
+    ]
 
 
 def same_groups(labels, others):
@@ -63,7 +66,11 @@ def test_a_word_said_over_someone_is_not_theirs():
     stretches = meeting(np.arange(20) % 2)
     mixture = unit(VOICES[0] + 0.6 * VOICES[1] + 3 * VOICES[2])
     for track, speaker in ((1, 1), (0, 0)):
-        word = Stretch(1, 2, 0, 1, 0.2, mixture) if track else Stretch(2.8, 3.8, 0, 0, 0.2, mixture)
+        word = (
+            Stretch(1, 2, 0, 1, 0.2, mixture, mixture, overlapped=True)
+            if track
+            else Stretch(2.8, 3.8, 0, 0, 0.2, mixture, mixture)
+        )
         labels = labels_of(cluster([*stretches, word], PARAMETERS))
         assert labels[-1] == labels[speaker]
 

@@ -42,7 +42,9 @@ def test_whoever_is_clustered_with_a_member_does_not_inherit_the_name(identifier
     namer, stretches = Namer(identifier), []
     for name, start, end in [("John", 0, 300), ("John", 300, 600), ("John", 600, 630), ("Cori", 0, 300)]:
         frames = extract(other(name))[start:end]
-        stretches.append(Stretch(0, 0, 0, 0, len(frames) / 100, identifier.embedder.embed(frames), frames))
+        stretches.append(
+            Stretch(0, 0, 0, 0, len(frames) / 100, identifier.embedder.embed(frames), None, frames)
+        )
         namer.check(stretches[-1])
     voices = namer.name([stretches[:3]])
     parts = [namer.attribute(stretch, voices, np.array([1.0, 0])) for stretch in stretches]
@@ -51,7 +53,9 @@ def test_whoever_is_clustered_with_a_member_does_not_inherit_the_name(identifier
 
 def test_a_number_goes_with_most_of_its_speech():
     def voice(start, *parts):
-        stretches = [Stretch(start, 0, 0, 0, seconds, None, stranger=number) for seconds, number in parts]
+        stretches = [
+            Stretch(start, 0, 0, 0, seconds, None, None, stranger=number) for seconds, number in parts
+        ]
         return Voice(stretches, None, SILENCE)
 
     voices = [
