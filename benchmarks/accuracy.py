@@ -107,9 +107,8 @@ def returns(corpus, options):
         for system in systems(library_of(enroll.split("/")[0], speakers), speakers, options):
             answers = ask(system, [names[k::count] for k in range(count)], labelled)
             first = 100 * ask(system, [names], labelled).right.mean()
-            print(
-                f"  {system.name} {first:.1f} | {rates(answers, system.threshold)} | {answers.named_at(1):.1f}"
-            )
+            named = rates(answers, system.threshold)
+            print(f"  {system.name:26}{first:.1f} | {named} | {answers.named_at(1):.1f}")
             if isinstance(system, Product):
                 pooled.setdefault(system.name, []).append(answers)
     return {name: Answers.join(parts) for name, parts in pooled.items()}

@@ -65,9 +65,7 @@ def report(title, trials, calibration):
             chosen = [t for t in trials if (t.size, t.shared) == (size, shared)]
             friends = np.mean([named(t, calibration) == 0 for t in chosen if t.enrolled and t.other_day])
             strangers = np.mean([named(t, calibration) is not None for t in chosen if not t.enrolled])
-            print(
-                f"  of {size}, {'a shared' if shared else 'any'} channel: {friends:.1%} / {strangers:.1%}"
-            )
+            print(f"  of {size}, {'a shared' if shared else 'any'} channel: {friends:.1%} / {strangers:.1%}")
 
 
 def main():

@@ -155,5 +155,5 @@ def _quality(
     """The amount of speech, its degradation, how much of it lies along the axes of voices, how the cohort
     scores against it, and how unusual its channel is.
     """
-    sizes = seconds, np.vdot(sketch, sketch), *np.vecdot(profile, profile).tolist()
+    sizes = [seconds, float(np.vdot(sketch, sketch)), *np.vecdot(profile, profile).tolist()]
     return [degradation, *(math.log(size + 1e-6) for size in sizes), *norm.sum(axis=1).tolist()]

@@ -18,7 +18,7 @@ from sid_desktop.engine.gallery import NETWORK_FEATURES
 from sid_desktop.neural.network import Network
 from sid_desktop.parallel import parallel_map
 from sid_desktop.progress import Progress, silent
-from sid_desktop.training.calibrate import fit_calibration
+from sid_desktop.training.calibrate import NEURAL_RIDGE, fit_calibration
 from sid_desktop.training.channel import Surroundings
 from sid_desktop.training.corpus import LEAST_TRIED_PIECES, Voice, read_sounds, read_voices
 from sid_desktop.training.examples import Variant, make_examples
@@ -93,7 +93,9 @@ def calibrated_background(spaces: Spaces, seed: int) -> Background:
 def calibrated_fusion(spaces: Spaces, seed: int) -> Fusion:
     assert spaces.embedder
     trials = [trial for trial in spaces.trials if trial.neural]
-    calibration = fit_calibration(trials, trials[0].features.shape[1], np.random.default_rng(seed))
+    calibration = fit_calibration(
+        trials, trials[0].features.shape[1], np.random.default_rng(seed), NEURAL_RIDGE
+    )
     return Fusion(spaces.embedder.space, calibration)
 
 

@@ -72,7 +72,7 @@ def band_limit(rng: np.random.Generator) -> Device:
 def notches(rng: np.random.Generator) -> Device:
     centres = np.exp(rng.uniform(np.log(300), np.log(7000), (rng.integers(1, 5), 1)))
     width = rng.uniform(0.04, 0.2)
-    return _filter(lambda hertz: 1.003 - (np.abs(hertz / centres - 1) < width).any(axis=0))
+    return _filter(lambda hertz: np.where((np.abs(hertz / centres - 1) < width).any(axis=0), 0.003, 1.003))
 
 
 def gate(rng: np.random.Generator) -> Device:
@@ -102,7 +102,7 @@ def suppressor(rng: np.random.Generator) -> Device:
 def hum(rng: np.random.Generator) -> Device:
     """Mains buzz, or the whine of a machine."""
     pitch = pick((50, 60, 100, 120, round(10 ** rng.uniform(1.8, 3.3))), rng)
-    harmonics = np.arange(1, min(rng.integers(2, 120), RATE // 2 // pitch))
+    harmonics = np.arange(1, min(int(rng.integers(2, 120)), RATE // 2 // pitch))
     spectrum = np.zeros(RATE // 2 + 1, complex)
     spectrum[pitch * harmonics] = harmonics ** -rng.uniform(0.2, 1.3) * np.exp(
         7j * rng.random(len(harmonics))

@@ -60,10 +60,10 @@ class SceneMaker:
 
     def _talk(self, faintest: float, rng: np.random.Generator) -> Labelled:
         """Sentences and single words, near and far, which may overlap."""
-        scene, start = _silence(), int(rng.choice([0, rng.integers(400)]))
+        scene, start = _silence(), int(rng.choice([0, int(rng.integers(400))]))
         while start < SCENE_FRAMES:
             samples, speech = _at_speed(pick(self.utterances, rng), rng.choice([1, 1, 0.85, 1.15, 1.3]))
-            wanted = rng.integers(25, 70) if rng.random() < 0.3 else rng.integers(100, 700)
+            wanted = int(rng.integers(25, 70) if rng.random() < 0.3 else rng.integers(100, 700))
             first = int(speech.argmax()) if rng.random() < 0.6 else int(rng.choice(speech.nonzero()[0]))
             count = min(wanted, len(speech) - first, SCENE_FRAMES - start)
             part = samples[first * HOP : (first + count) * HOP] / samples.std()

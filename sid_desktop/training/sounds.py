@@ -15,20 +15,21 @@ def music(length: int, rng: np.random.Generator) -> Floats:
     beat, key = round(RATE * rng.uniform(0.12, 0.4)), rng.uniform(0, 12)
     parts = [_part(length, beat, key, rng) for _ in range(rng.integers(1, 6))]
     parts += [_strokes(length, beat * rng.choice([1, 2, 4]), rng) for _ in range(rng.choice([0, 0, 1, 2, 3]))]
-    return sum(part / (part.std() + 1e-9) * 10 ** rng.uniform(-0.7, 0) for part in parts).astype(np.float32)
+    mixed = [part / (part.std() + 1e-9) * 10 ** rng.uniform(-0.7, 0) for part in parts]
+    return np.sum(mixed, axis=0).astype(np.float32)
 
 
 def clatter(length: int, rng: np.random.Generator) -> Floats:
     """Knocks, rustles, breaths, squeaks and beeps, at random moments."""
     track = np.zeros(length, np.float32)
     for _ in range(1 + rng.poisson(length / RATE * rng.uniform(0.3, 4))):
-        size, start = round(RATE * 10 ** rng.uniform(-1.7, 0.2)), rng.integers(length)
+        size, start = round(RATE * 10 ** rng.uniform(-1.7, 0.2)), int(rng.integers(length))
         if rng.random() < 0.15:
             glide = np.exp(np.linspace(0, rng.normal(0, 0.3) * rng.integers(2), size))
             sound = _tone(10 ** rng.uniform(2, 3.5) * glide, _timbre(rng))
         else:
             sound = _coloured(rng.standard_normal(size), rng, depth=12)
-            sound *= np.interp(np.linspace(0, 1, size), *np.sort(rng.random((1, 30))), rng.random(30) ** 2)
+            sound *= np.interp(np.linspace(0, 1, size), np.sort(rng.random(30)), rng.random(30) ** 2)
         _add(track, start, sound / sound.std() * _envelope(size, rng) * 10 ** rng.uniform(-1, 0))
     return track
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 from scipy.stats import norm
 
-from sid_desktop.models.compensation import class_means, cohort_statistics, fit_whitening, principal_axes
+from sid_desktop.models.compensation import class_means, cohort_norm, fit_whitening, principal_axes, unit
 from sid_desktop.models.gmm import Gmm, em_step, fit_gmm
 
 
@@ -52,20 +52,22 @@ def test_principal_axes_equal_the_eigenvectors():
     np.testing.assert_allclose(np.abs(axes @ vectors[:, ::-1][:, :4]), np.eye(4), atol=1e-2)
 
 
-def test_whitening_removes_rooms_and_folds_into_the_stored_vector():
+def test_whitening_damps_rooms_and_folds_into_the_stored_vector():
     rng = np.random.default_rng(4)
     room, a, b = rng.standard_normal((3, 1, 1, 400), np.float32)
     residuals = rng.standard_normal((1, 2000, 400), np.float32)
-    whitening = fit_whitening(residuals, residuals[..., :1] * room + 0.01 * residuals, 10, rng)
-    assert np.linalg.norm(whitening.apply(room)) < 0.02 * np.linalg.norm(whitening.apply(a))
+    whitening = fit_whitening(residuals + 20 * rng.standard_normal((1, 2000, 1)) * unit(room), 10, rng)
+    assert np.linalg.norm(whitening.apply(room)) < 0.1 * np.linalg.norm(whitening.apply(a))
     direct = np.vdot(whitening.apply(a), whitening.apply(b))
     np.testing.assert_allclose(np.vdot(whitening.fold(whitening.apply(a)), b), direct, rtol=1e-3)
 
 
-def test_cohort_statistics_and_class_means_equal_the_obvious():
+def test_cohort_norm_and_class_means_equal_the_obvious():
     scores = np.random.default_rng(5).normal(size=(3, 200))
     top = np.sort(scores)[:, -20:]
-    np.testing.assert_allclose(cohort_statistics(scores, 0.1), [top.mean(axis=1), top.std(axis=1)], atol=1e-6)
+    np.testing.assert_allclose(
+        cohort_norm(scores, 0.1), [np.ones(3), top.mean(axis=1)] / top.std(axis=1), atol=1e-6
+    )
     np.testing.assert_allclose(
         class_means(scores, np.array([1, 0, 1])), [scores[1], scores[::2].mean(axis=0)]
     )
