@@ -118,7 +118,7 @@ class _Clustering:
         return _renumbered(labels, np.where(ranks < count, ranks, NOBODY))
 
     def sizes(self, labels: Indices) -> Floats:
-        return np.bincount(labels + 1, self._seconds)[1:]
+        return np.bincount(labels + 1, self._seconds)[1:].astype(np.float64)
 
     def reassign(self, labels: Indices, keep_all: bool = False) -> Floats:
         """(N, V + 1) posteriors. With `keep_all`, a voice that would lose all its stretches keeps them."""

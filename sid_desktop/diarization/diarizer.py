@@ -124,7 +124,7 @@ class Diarizer:
 
     def _embed_anew(self, identifier: Identifier) -> None:
         """Most of the sound is gone, so each stretch takes the new embedding of its voice's best seconds."""
-        renewed = {}
+        renewed: dict[Stretch, Floats] = {}
         for voice in members_of(self.stretches, cluster(self.stretches, self.parameters)):
             if sample := sound_of(best_sample(voice, REEMBEDDED_SECONDS)):
                 renewed |= dict.fromkeys(voice, identifier.embedder.embed(Frames.join(sample)))

@@ -41,4 +41,5 @@ def key_of(networks: Networks) -> str:
 @cache
 def fitted(key: str) -> Parameters:
     values = json.loads(FITTED.read_text())[key]
-    return Parameters(**{k: tuple(v) if isinstance(v, list) else v for k, v in values.items()})
+    values |= {name: tuple(value) for name, value in values.items() if isinstance(value, list)}
+    return Parameters(**values)

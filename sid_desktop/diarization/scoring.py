@@ -57,7 +57,7 @@ def voice_features(cosines: Floats, seconds: Floats, other_seconds: Floats, half
 
 def voice_llrs(cosines: Floats, seconds: Floats, other_seconds: Floats, parameters: Parameters) -> Floats:
     features = voice_features(cosines, seconds, other_seconds, parameters.half_reliable_seconds)
-    return sum(map(np.multiply, parameters.voice_weights, features))
+    return np.add.reduce(np.broadcast_arrays(*map(np.multiply, parameters.voice_weights, features)))
 
 
 def link_features(earlier: Stretch, later: Stretch) -> list[float]:
@@ -88,7 +88,8 @@ def links_of(stretches: Sequence[Stretch], parameters: Parameters) -> Links:
     pairs = neighbours(stretches)
     features = np.array([link_features(stretches[a], stretches[b]) for a, b in pairs])
     llrs = features.reshape(-1, len(parameters.link_weights)) @ parameters.link_weights
-    return Links(*np.array(pairs, np.intp).reshape(-1, 2).T, llrs)
+    earlier, later = np.array(pairs, np.intp).reshape(-1, 2).T
+    return Links(earlier, later, llrs)
 
 
 def link_messages(llrs: Floats, posteriors: Floats) -> Floats:

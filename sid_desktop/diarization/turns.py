@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sid_desktop.diarization.names import Attribution
+from sid_desktop.diarization.names import LEAST_HEARD, Attribution
 from sid_desktop.engine.result import Result
 from sid_desktop.store.turn import Turn
 
 LONGEST_PAUSE_SECONDS = 1.0  # a longer one ends a turn
 SHORTEST_TURN_SECONDS = 0.6  # a lone word is padded, so that it plays with its onset and decay
-SLIVER_SECONDS = 0.3  # less than this, from nobody in particular, is no turn
+SLIVER_SECONDS = 0.3
 DOUBTFUL_BELOW = 0.8  # a turn's mean confidence
 
 _Who = tuple[int | None, int | None]  # a speaker's id, and a stranger's number
@@ -29,6 +29,12 @@ class Run:
         return max((part.result for part in self.parts), key=lambda result: result.speech_seconds)
 
     @property
+    def is_sliver(self) -> bool:
+        """So short a sound is a turn only if it is clearly speech, and someone's."""
+        heard = any(part.stretch.heard >= LEAST_HEARD for part in self.parts)
+        return self.end - self.start < SLIVER_SECONDS and not (heard and any(_who(self.parts[0])))
+
+    @property
     def padding(self) -> float:
         return max(SHORTEST_TURN_SECONDS - (self.end - self.start), 0) / 2
 
@@ -45,12 +51,17 @@ class Run:
 
 
 def join(attributions: Iterable[Attribution]) -> list[Run]:
-    """By their starts. A pause ends a turn if it is long, or if somebody else says something within it."""
+    """By their starts. Slivers go first, lest they break a turn."""
+    runs = _runs(part for part in attributions if part.is_speech)
+    runs = _runs(part for run in runs if not run.is_sliver for part in run.parts)
+    return sorted(runs, key=lambda run: run.start - run.padding)
+
+
+def _runs(attributions: Iterable[Attribution]) -> list[Run]:
+    """A pause ends a turn if it is long, or if somebody else says something within it."""
     runs: list[Run] = []
     latest: dict[_Who, Run] = {}
-    for part in sorted(
-        (part for part in attributions if part.is_speech), key=lambda part: part.stretch.start
-    ):
+    for part in sorted(attributions, key=lambda part: part.stretch.start):
         start, end = part.stretch.start, part.stretch.end
         if (run := latest.get(who := _who(part))) and (
             start < run.end + SHORTEST_TURN_SECONDS  # padding must not make them overlap
@@ -65,8 +76,7 @@ def join(attributions: Iterable[Attribution]) -> list[Run]:
         else:
             runs.append(run := Run([part], start, end))
             latest[who] = run
-    runs = [run for run in runs if any(_who(run.parts[0])) or run.end - run.start >= SLIVER_SECONDS]
-    return sorted(runs, key=lambda run: run.start - run.padding)
+    return runs
 
 
 def _who(part: Attribution) -> _Who:

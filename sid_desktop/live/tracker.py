@@ -10,6 +10,7 @@ from sid_desktop.diarization.online import OnlineVoices
 from sid_desktop.diarization.stretch import Stretch, worth
 from sid_desktop.diarization.timeline import Timeline
 from sid_desktop.diarization.turns import LONGEST_PAUSE_SECONDS, join
+from sid_desktop.embedding.speech import SHORTEST_SECONDS
 from sid_desktop.engine.identifier import Evidence, Identifier
 from sid_desktop.engine.result import SILENCE, Result
 from sid_desktop.features import FRAME_RATE, Frames
@@ -20,7 +21,7 @@ FEWEST_FRAMES = 25  # of an open segment that is worth a guess
 GROWTH = 1.3  # an open segment is embedded again when it has grown by this factor
 SAME_START_SECONDS = 0.2  # later windows move an open segment's start by less
 ACTIVE_SECONDS = 0.3  # someone whose speech ended longer ago is not shown beside another
-SHOWN_SECONDS = 1.3  # a name stays for this long into a pause
+SHOWN_SECONDS = 1.5  # a name stays for this long into a pause
 SETTLED_SECONDS = 2.5  # after this long without speech, a turn goes to the log
 LONGEST_TURN_SECONDS = 30  # then it goes there too, so that a crash loses little
 # As multiples of the doubt that the sensitivity allows: at the default, a name appears from a probability
@@ -104,7 +105,11 @@ class Tracker:
         ]
         self._guesses = sorted(guesses, key=lambda guess: guess.stretch.start)
         posteriors = self._online.follow([guess.stretch for guess in self._guesses])
-        self._open = list(map(self._attribute_guess, self._guesses, posteriors))
+        parts = map(self._attribute_guess, self._guesses, posteriors)
+        # Speech that is too short to identify may bring a name, but takes none away.
+        self._open = [
+            p for p in parts if p.result.speaker or p.stretch.end - p.stretch.start >= SHORTEST_SECONDS
+        ]
 
     def _guess_for(self, segment: Segment, source: int) -> _Guess:
         for guess in self._guesses:
@@ -145,9 +150,9 @@ class Tracker:
         )
         waiting = {part for part in self._closed if part.stretch.end >= horizon}  # some of them in no turn
         for run in join(self._closed):
-            if run.end < horizon or run.end - run.start > LONGEST_TURN_SECONDS:
-                self._finished.append(run.turn(self._diarizer.seconds))
-                waiting.difference_update(run.parts)
-            else:
-                waiting.update(run.parts)
+            over = run.parts if run.end < horizon else []
+            if not over and run.end - run.start > LONGEST_TURN_SECONDS:
+                over = run.parts[:-1]  # the last stays, so that the name does
+            self._finished += [logged.turn(self._diarizer.seconds) for logged in join(over)]
+            waiting = waiting.union(run.parts).difference(over)
         self._closed = [part for part in self._closed if part in waiting]

@@ -50,10 +50,8 @@ def simulate(
             heard = room.reverberate(track, rng)
             mix += heard * (_gain(spread_db, rng) * track.std() / heard.std())
     for _ in range(rng.poisson(len(mix) / RATE / 60)):
-        sound, start = pick(sounds, rng)[: rng.integers(RATE // 2, 3 * RATE)], rng.integers(len(mix))
-        mix[start : start + len(sound)] += sound[: len(mix) - start] * (
-            0.2 * _gain(6, rng) / (sound.std() + 1e-4)
-        )
+        sound, at = pick(sounds, rng)[: rng.integers(RATE // 2, 3 * RATE)], rng.integers(len(mix))
+        mix[at : at + len(sound)] += sound[: len(mix) - at] * (0.2 * _gain(6, rng) / (sound.std() + 1e-4))
     mix += room.noise_gain * excerpt(room.noise, len(mix), rng)
     return SimulatedMeeting(mix * np.float32(0.03), sorted(turns))
 
@@ -65,7 +63,7 @@ def with_interludes(
     samples, turns = meeting
     pauses = [end + 0.1 for _, end, _ in turns if not any(a < end + 0.2 and b > end for a, b, _ in turns)]
     for time in sorted(rng.permutation(pauses)[:3].tolist(), reverse=True):
-        length = rng.integers(2 * RATE, 8 * RATE)
+        length = int(rng.integers(2 * RATE, 8 * RATE))
         sound = music(length, rng) if rng.random() < 0.4 else excerpt(pick(sounds, rng), length, rng)
         heard = room.record(sound, rng)
         samples = np.insert(

@@ -172,7 +172,9 @@ def test_two_people_at_once_get_two_turns(with_networks):
 def test_a_reply_of_one_word_goes_to_whoever_said_it(with_networks):
     script = [("Linda", 0, 4), ("John", 4.5, 8), ("Linda", 8.3, 8.9), ("John", 9.2, 12)]
     found = timeline(with_networks, mix(12, *script))
-    assert [name for name, _ in groupby(turn.name for turn in found.turns)] == [name for name, *_ in script]
+    lindas = [(turn.start, turn.end) for turn in found.turns if turn.name == "Linda"]
+    assert lindas == [pytest.approx((0, 4), abs=0.25), pytest.approx((8.3, 8.9), abs=0.25)]
+    assert labels_at(found.turns, 6) == labels_at(found.turns, 10) == {"John"}
 
 
 def test_people_on_a_channel_each_may_speak_at_once(recognizer, tmp_path):
