@@ -20,7 +20,7 @@ from sid_desktop.parallel import parallel_map
 from sid_desktop.progress import Progress, silent
 from sid_desktop.training.calibrate import NEURAL_RIDGE, fit_calibration
 from sid_desktop.training.channel import Surroundings
-from sid_desktop.training.corpus import LEAST_TRIED_PIECES, Voice, read_sounds, read_voices
+from sid_desktop.training.corpus import FEWEST_VOICES, LEAST_TRIED_PIECES, Voice, read_sounds, read_voices
 from sid_desktop.training.examples import Variant, make_examples
 from sid_desktop.training.spaces import fit_encoder, fit_neural_space, fit_voice_space
 from sid_desktop.training.trials import Group, Trial, TrialGenerator
@@ -81,7 +81,16 @@ def fit_spaces(
 
     trials = [t for f in range(FOLDS) for t in _trials(fitted_without(f), voices[f::FOLDS], rng, step(2 + f))]
     whole = fitted_without(None)
-    return Spaces(whole.space, whole.embedder, trials)
+    return Spaces(whole.space, whole.embedder, trials + alarm_trials(whole.space, voices, surroundings, seed))
+
+
+def alarm_trials(
+    space: VoiceSpace, voices: Sequence[Voice], surroundings: Surroundings, seed: int
+) -> list[Trial]:
+    """No voice speaks in these, so none needs to be held apart."""
+    generator, rng = TrialGenerator(space, surroundings, None), np.random.default_rng(seed)
+    longest = sorted(voices, key=lambda voice: -sum(map(len, voice)))[:FEWEST_VOICES]
+    return list(generator.trials(generator.alarms(longest, rng), [], rng))
 
 
 def calibrated_background(spaces: Spaces, seed: int) -> Background:

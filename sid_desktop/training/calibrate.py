@@ -13,7 +13,7 @@ HIDDEN = 16
 STRANGER_WEIGHT = 4.0  # moves the fit's attention to the high scores at which names are given
 RIDGE, NEURAL_RIDGE = 10.0, 30.0  # the network takes part in the trials of far fewer voices
 ITERATIONS = 150
-FITS, TRIALS_PER_FIT = 6, 30_000
+FITS, TRIALS_PER_FIT = 12, 30_000
 
 
 def fit_calibration(

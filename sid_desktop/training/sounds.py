@@ -34,6 +34,13 @@ def clatter(length: int, rng: np.random.Generator) -> Floats:
     return track
 
 
+def beeps(length: int, rng: np.random.Generator) -> Floats:
+    """One note, steady or in pulses, as of an alarm or a ring tone."""
+    note = _tone(np.full(length, 10 ** rng.uniform(2, 3.4)), _timbre(rng)[: rng.choice([1, 1, 3, 60])])
+    pulses = (np.arange(length) / RATE / rng.uniform(0.15, 1) + rng.random()) % 1 < rng.uniform(0.4, 1.1)
+    return (note * pulses).astype(np.float32)
+
+
 def _part(length: int, beat: int, key: float, rng: np.random.Generator) -> Floats:
     track, start, degree = np.zeros(length, np.float32), 0, rng.integers(0, 28)
     timbre, players, beats = _timbre(rng), rng.choice([1, 1, 3]), rng.choice([1, 2, 4])

@@ -9,7 +9,7 @@ import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
-from sid_desktop.audio.degrade import excerpt, pick
+from sid_desktop.audio.degrade import Room, excerpt, pick
 from sid_desktop.embedding.network import NetworkEmbedder
 from sid_desktop.embedding.space import Probe, Voiceprint, VoiceSpace
 from sid_desktop.embedding.speech import SHORTEST_SECONDS, Speech
@@ -17,13 +17,14 @@ from sid_desktop.engine.gallery import Comparison, Gallery
 from sid_desktop.features import extract
 from sid_desktop.training.channel import Channel, Surroundings
 from sid_desktop.training.corpus import Voice
-from sid_desktop.training.sounds import music
+from sid_desktop.training.sounds import beeps, music
 
 QUERY_SECONDS = (0.7, 1, 1.4, 2, 3, 3, 3, 5, 8, 14, 20)
 ENROLLED_PIECES = 10
 # People with recordings from several days are few, and tell most. These are for the others, and for them.
 SHARED_CHANNELS = 2, 7
 QUERIES_AS_RECORDED, QUERIES_SHARED = (4, 60), (3, 12)
+ALARMS = 600
 LIBRARY_SIZES = (1, 3, 6, 12)
 LARGE_LIBRARIES = (40, 200)
 
@@ -91,6 +92,13 @@ class TrialGenerator:
             self._query(None, 0, Speech.of_piece(s)) for s in [*noises, music(2 * RATE, rng)]
         )
         return group
+
+    def alarms(self, voices: Sequence[Voice], rng: np.random.Generator) -> Group:
+        """Beeps fit a few components closely, so their scores can be high by chance."""
+        enrolled = [self._enroll(_divide(voice)[0]) for voice in voices]
+        sounds = (beeps(round(rng.uniform(0.7, 3) * RATE), rng) for _ in range(ALARMS))
+        heard = (Room.random(rng, *self.surroundings).record(sound, rng) for sound in sounds)
+        return Group([enrolled] * 2, [self._query(None, 0, Speech.of_piece(s)) for s in heard], False)
 
     def trials(self, group: Group, crowd: Sequence[Enrolled], rng: np.random.Generator) -> Iterator[Trial]:
         """Each query meets libraries with and without its speaker. `crowd` fills the large ones."""

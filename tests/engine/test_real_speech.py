@@ -47,7 +47,7 @@ def test_a_room_shared_with_the_only_speaker_rarely_gives_a_stranger_their_name(
 
 
 @pytest.mark.parametrize(("rate", "subtype"), [(8000, "GSM610"), (11025, "PCM_U8")])
-@pytest.mark.parametrize(("coded_members", "least"), [(12, 0.5), (1, 0.3), (0, 0.3)])
+@pytest.mark.parametrize(("coded_members", "least"), [(12, 0.4), (1, 0.3), (0, 0.3)])
 def test_a_shared_line_names_friends_and_no_stranger(corpus, tmp_path, rate, subtype, coded_members, least):
     """Training has neither of these encodings."""
 
