@@ -20,8 +20,8 @@ from sid_desktop.features import Frames
 from sid_desktop.models.compensation import unit
 
 LEAST_HEARD = 0.2  # of a person's speech, the share that the VAD is sure of
-IMPURITY = 0.02  # the share of a voice's stretches that are someone else's
-OWN_WEIGHT = 0.5  # of a stretch's own evidence for a name, part of which its voice has counted
+IMPURITY = 0.05  # the share of a voice's stretches that are someone else's, as in simulated meetings
+CHECKED_SECONDS, NEIGHBOUR_WEIGHT = 5, 0.75  # a stretch is checked with its voice's speech in this span
 RIVAL_WEIGHT = 0.25  # well below one, as a person's speech is sometimes split into two voices
 # As multiples of the doubt that the sensitivity allows in a name: at the default, a stretch keeps its voice's
 # name down to a probability of 0.4, and takes another from 0.98.
@@ -71,6 +71,7 @@ class Namer:
         nothing = np.zeros(len(self._rows), np.float32)
         self._no_evidence = Evidence(nothing, nothing, nothing, np.arange(len(nothing)), 0.0)
         self._prior = _probabilities(nothing)
+        self._beside: dict[Stretch, list[Stretch]] = {}
         self._scored: dict[tuple[Stretch, ...], Evidence] = {}
 
     def check(self, stretch: Stretch) -> Evidence:
@@ -80,6 +81,7 @@ class Namer:
         return evidence
 
     def name(self, groups: Sequence[list[Stretch]]) -> list[Voice]:
+        self._beside = {stretch: near for group in groups for stretch, near in _in_one_breath(group)}
         samples = [tuple(best_sample(group, LONGEST_SECONDS)) for group in groups]
         self._scored = {sample: self._scored.get(sample) or self._score(sample) for sample in samples}
         together = assign_speakers(self._identifier, [self._scored[sample] for sample in samples])
@@ -107,15 +109,15 @@ class Namer:
     ) -> Evidence:
         """The evidence for a stretch's speaker, summed over the voices that it may belong to.
 
-        `posteriors` are (V + 1,), as clustering gives them. `own` is what `check` gave for a stretch that
-        is in no voice yet. No voice has counted that evidence, so it counts in full.
+        `posteriors` are (V + 1,), as clustering gives them. `own` is what `check` gave, if that is at hand.
         """
-        llrs = self._own_llrs(stretch)
+        around = sum(map(self._own_llrs, self._beside.get(stretch, ())))
+        llrs = self._own_llrs(stretch) + NEIGHBOUR_WEIGHT * np.minimum(around, 0)  # they only withhold a name
         likely = (posteriors[:-1] > 1e-4).nonzero()[0].tolist()
         inherited = sum(posteriors[v] * _probabilities(voices[v].evidence.llrs) for v in likely)
         evidence = np.append(llrs, 0).clip(-60, 60).astype(np.float64)
         elsewhere = posteriors[-1] + IMPURITY * (1 - posteriors[-1])
-        joint = (1 - IMPURITY) * inherited * np.exp(evidence if own else OWN_WEIGHT * evidence)
+        joint = (1 - IMPURITY) * inherited * np.exp(evidence)
         joint += elsewhere * self._prior * np.exp(evidence)
         ratios = np.log(joint / self._prior + 1e-300)
         if not (own and own.seconds):
@@ -176,6 +178,18 @@ def number_strangers(voices: Sequence[Voice], least_seconds: float, unused: Iter
         for stretch in voice.stretches:
             if is_new or not stretch.stranger:
                 stretch.stranger = voice.stranger
+
+
+def _in_one_breath(voice: Sequence[Stretch]) -> Iterator[tuple[Stretch, list[Stretch]]]:
+    """Each stretch with those of its voice around it. A second says too little to show an intruder."""
+    ordered = sorted(voice, key=lambda stretch: stretch.start)
+    for row, stretch in enumerate(ordered):
+        reach = (CHECKED_SECONDS - (stretch.end - stretch.start)) / 2
+        around = ordered[max(row - 3, 0) : row] + ordered[row + 1 : row + 4]
+        yield (
+            stretch,
+            [s for s in around if stretch.start - reach < (s.start + s.end) / 2 < stretch.end + reach],
+        )
 
 
 def _probabilities(llrs: Floats) -> Floats:
