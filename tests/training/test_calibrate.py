@@ -1,6 +1,7 @@
 import numpy as np
 from scipy import optimize
 
+from sid_desktop.training import calibrate
 from sid_desktop.training.calibrate import HIDDEN, _Loss, fit_calibration
 from sid_desktop.training.trials import Trial
 
@@ -14,7 +15,8 @@ def trials(count, rng):
         yield Trial(features, np.zeros(6), 0 if enrolled else None, enrolled, 6, False, False, False)
 
 
-def test_the_fit_recovers_a_known_likelihood_ratio():
+def test_the_fit_recovers_a_known_likelihood_ratio(monkeypatch):
+    monkeypatch.setattr(calibrate, "FITS", 2)
     rng = np.random.default_rng(0)
     calibration = fit_calibration(list(trials(3000, rng)), 2, rng)
     features = np.array([[3, 1], [4, 1], [7, 5], [8, 5]], np.float32)
