@@ -1,6 +1,7 @@
 """The pipeline: segmenter -> embedder -> voices -> names -> turns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -9,7 +10,7 @@ from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
 from sid_desktop.audio.blocks import join as join_samples
 from sid_desktop.diarization.clustering import cluster, members_of
-from sid_desktop.diarization.names import Namer, Voice, number_strangers
+from sid_desktop.diarization.names import Attribution, Namer, Voice, number_strangers
 from sid_desktop.diarization.parameters import Parameters, fitted, key_of
 from sid_desktop.diarization.stretch import Stretch, best_sample, sound_of
 from sid_desktop.diarization.timeline import Span, Timeline, UnnamedVoice
@@ -25,6 +26,7 @@ from sid_desktop.segmentation.stream import Mapper, Segment, SegmentStream
 RECENT_SECONDS = 120  # a newcomer has this long to show as a voice, before their sound may be let go
 SAMPLE_SECONDS = 30
 REEMBEDDED_SECONDS = 6
+FINER_BY = 5.0  # log odds
 
 
 class Diarizer:
@@ -89,13 +91,14 @@ class Diarizer:
 
     def timeline(self, speakers: int | None = None) -> Timeline:
         """Clusters all stretches afresh from their embeddings."""
-        posteriors = cluster(self.stretches, self.parameters, speakers)
-        voices = self.namer.name(members_of(self.stretches, posteriors))
+        voices, parts = self._name(self.parameters, speakers)
+        if not speakers and any(voice.result.speaker for voice in voices):
+            parts = self._without_intruders(parts)
+            voices = list(dict.fromkeys(part.voice for part in parts if part.voice))
         number_strangers(
             voices, 0 if speakers else self.parameters.least_voice_seconds, self.stranger_numbers
         )
-        rows = zip(self.stretches, posteriors, strict=True)
-        runs = join(self.namer.attribute(stretch, voices, row) for stretch, row in rows)
+        runs = join(parts)
         turns = [run.turn(self.seconds) for run in runs]
         talk = {
             voice: sum(t.end - t.start for t in turns if t.stranger == voice.stranger) for voice in voices
@@ -105,6 +108,27 @@ class Diarizer:
         ]
         unnamed.sort(key=lambda voice: voice.stranger)
         return Timeline(turns, self.seconds, [run.result for run in runs], voices=tuple(unnamed))
+
+    def _name(
+        self, parameters: Parameters, speakers: int | None = None
+    ) -> tuple[list[Voice], list[Attribution]]:
+        posteriors = cluster(self.stretches, parameters, speakers)
+        voices = self.namer.name(members_of(self.stretches, posteriors))
+        rows = zip(self.stretches, posteriors, strict=True)
+        return voices, [self.namer.attribute(stretch, voices, row) for stretch, row in rows]
+
+    def _without_intruders(self, parts: list[Attribution]) -> list[Attribution]:
+        """A named voice may hold two people. A finer cluster leaves it, if it is more like someone else."""
+        finer = replace(self.parameters, merge_bias=self.parameters.merge_bias - FINER_BY)
+
+        def choose(part: Attribution, fine: Attribution) -> Attribution:
+            if not (part.voice and part.voice.result.speaker and fine.voice and fine.voice.evidence.seconds):
+                return part
+            return (
+                part if fine.voice.result.candidates[0].speaker_id == part.voice.result.speaker_id else fine
+            )
+
+        return list(map(choose, parts, self._name(finer)[1]))
 
     def _adopt(self, identifier: Identifier, parameters: Parameters | None = None) -> None:
         self.identifier, self.parameters = identifier, parameters or fitted(key_of(identifier.networks))

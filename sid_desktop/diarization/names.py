@@ -23,9 +23,9 @@ LEAST_HEARD = 0.2  # of a person's speech, the share that the VAD is sure of
 IMPURITY = 0.05  # the share of a voice's stretches that are someone else's, as in simulated meetings
 CHECKED_SECONDS, NEIGHBOUR_WEIGHT = 5, 0.75  # a stretch is checked with its voice's speech in this span
 RIVAL_WEIGHT = 0.25  # well below one, as a person's speech is sometimes split into two voices
-# As multiples of the doubt that the sensitivity allows in a name: at the default, a stretch keeps its voice's
-# name down to a probability of 0.4, and takes another from 0.98.
-DOUBT_TO_INHERIT, DOUBT_TO_OVERRULE = 3.0, 0.1
+# As multiples of the doubt that the sensitivity allows: at the default, a stretch keeps its voice's name
+# down to a probability of 0.7, or 0.4 if it is too short or overlapped to check. It takes another from 0.98.
+DOUBT_TO_INHERIT, DOUBT_UNCHECKED, DOUBT_TO_OVERRULE = 1.5, 3.0, 0.1
 
 
 @dataclass(eq=False)
@@ -94,7 +94,8 @@ class Namer:
             return Attribution(stretch, voice.result, voice, posteriors.item(best))
         evidence = self.believe(stretch, voices, posteriors)
         if voice and voice.result.speaker:
-            own = self._identifier.decide(evidence, DOUBT_TO_INHERIT)
+            checked = self._own_llrs(stretch).any()
+            own = self._identifier.decide(evidence, DOUBT_TO_INHERIT if checked else DOUBT_UNCHECKED)
             if own.speaker_id == voice.result.speaker_id:
                 return Attribution(stretch, voice.result, voice, own.candidates[0].probability)
         own = self._identifier.decide(evidence, DOUBT_TO_OVERRULE if voice else 1)

@@ -17,7 +17,8 @@ from sid_desktop.live.timeline import timeline
 def everyone(corpus, tmp_path_factory):
     with Recognizer(tmp_path_factory.mktemp("everyone"), neural=False) as recognizer:
         recognizer.enroll_folder(corpus / "sessions/enroll")
-        absent = list(speaker_folders(corpus / "population/enroll").values())[::40]
+        others = speaker_folders(corpus / "population/enroll").items()
+        absent = [paths for name, paths in others if not recognizer.library.find(name)][::40]
         recognizer.enroll_many({f"absent {number}": paths for number, paths in enumerate(absent)})
         yield recognizer
 
