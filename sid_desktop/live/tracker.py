@@ -128,7 +128,8 @@ class Tracker:
         voices, decide = self._online.voices, self._diarizer.identifier.decide
         evidence = self._diarizer.namer.believe(guess.stretch, voices, posteriors, guess.evidence)
         result = decide(evidence, DOUBT_TO_KEEP)
-        if result.speaker_id not in (None, *(turn.speaker_id for turn in self.speaking)):
+        continued = (t for t in self.unlogged if t.end > guess.stretch.start - LONGEST_PAUSE_SECONDS)
+        if result.speaker_id not in (None, *(turn.speaker_id for turn in continued)):
             result = decide(evidence, DOUBT_TO_GAIN)
         confidence = result.candidates[0].probability if result.speaker else posteriors.max()
         return Attribution(guess.stretch, result, [*voices, None][posteriors.argmax()], confidence)
