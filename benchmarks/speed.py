@@ -63,7 +63,8 @@ def searches(corpus, options):
             passes = [[recognizer.identify(q, method=method) for q in queries] for _ in range(3)]
             whole = (perf_counter() - started) / 3 / len(queries)
             search = mean(result.timings.search for results in passes for result in results)
-            right = mean(r.candidates[0].name == name for r, name in zip(passes[0], names, strict=True))
+            firsts = [r.candidates[0].name if r.candidates else None for r in passes[0]]
+            right = mean(first == name for first, name in zip(firsts, names, strict=True))
             print(f"  {method:26}{1e3 * search:8.3f}{1e3 * whole:9.2f}{right:8.1%}")
         others = {"scikit-learn recipe": usual_recipe(np.concatenate(queries[:8]), size)}
         for peer in (peers.Sherpa(options.peers), peers.Resemblyzer()) if options.peers else ():

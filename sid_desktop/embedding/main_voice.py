@@ -1,5 +1,6 @@
 """Finds the speech of the one voice that a recording is of, where other people and sounds are heard too."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from sid_desktop.arrays import Flags, Floats
 from sid_desktop.embedding.space import VoiceSpace
 from sid_desktop.embedding.speech import MOST_PIECES, PIECE_SECONDS, SHORTEST_SECONDS, Speech, spread
-from sid_desktop.features import FRAME_RATE, extract
+from sid_desktop.features import FRAME_RATE, Frames, extract
 from sid_desktop.models.compensation import unit
 
 # A cell is half a piece. Its cosine with the main voice is taken as a share of the recording's usual one.
@@ -15,6 +16,7 @@ from sid_desktop.models.compensation import unit
 # Among the training speakers, this finds over 90% of an intruder and troubles 1 to 3% of clean recordings.
 FOREIGN, SUSPECT = 0.35, 0.7
 FEWEST_CELLS = 8
+LIKELY_SHARE = 0.25  # of a recording; other sounds pass for speech only in moments
 
 
 class MainVoice(NamedTuple):
@@ -27,7 +29,7 @@ class MainVoice(NamedTuple):
 
 def main_voice(space: VoiceSpace, recording: Floats) -> MainVoice:
     """A long recording is sampled evenly."""
-    frames = extract(recording)
+    frames = _with_benefit_of_doubt(extract(recording))
     if frames.speech_seconds < SHORTEST_SECONDS:
         return MainVoice([], frames.speech_seconds)
     near_speech, levels = frames.near_speech(), frames.energies.sum(axis=1)
@@ -47,6 +49,15 @@ def main_voice(space: VoiceSpace, recording: Floats) -> MainVoice:
     return MainVoice(
         pieces, frames.speech_seconds - foreign_seconds, foreign_seconds, first, noisy / FRAME_RATE
     )
+
+
+def _with_benefit_of_doubt(frames: Frames) -> Frames:
+    """The VAD is never sure of some voices, such as small children's. Someone is known to speak here, so
+    where it misses most of what it finds likely, even odds are enough.
+    """
+    likely = frames.log_odds > 0
+    missed = likely.sum() > max(2 * frames.speech.sum(), LIKELY_SHARE * len(frames))
+    return replace(frames, speech=likely) if missed else frames
 
 
 def foreign_cells(embeddings: Floats) -> Flags:

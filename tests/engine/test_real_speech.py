@@ -3,7 +3,7 @@ import pytest
 import soundfile
 import soxr
 
-from sid_desktop import Recognizer
+from sid_desktop import Recognizer, SidError
 from sid_desktop.audio.degrade import Room
 from sid_desktop.audio.files import audio_files, read_audio
 from sid_desktop.engine.enrollment import speaker_folders
@@ -65,6 +65,13 @@ def test_a_shared_line_names_friends_and_no_stranger(corpus, tmp_path, rate, sub
         answers = [(path.parent.name, recognizer.identify(coded(path)).speaker) for path in paths]
     assert np.mean([named not in (None, truth) for truth, named in answers]) <= 0.03
     assert np.mean([named == truth for truth, named in answers if truth in dict(members)]) >= least
+
+
+def test_a_voice_that_the_vad_doubts_can_enroll_and_music_cannot(corpus, tmp_path):
+    with Recognizer(tmp_path, neural=False) as recognizer:
+        assert recognizer.enroll("Child", audio_files(corpus / "population/enroll/so0113")).created
+        with pytest.raises(SidError, match="no speech"):
+            recognizer.enroll("Band", sorted(corpus.glob("non-speech/vibe*")))
 
 
 def test_everyday_sounds_are_rarely_taken_for_speech(corpus, everyone):
