@@ -6,6 +6,7 @@ import platformdirs
 import pytest
 from hypothesis import settings
 
+from sid_desktop.store.library import Library
 from tests import virtual_mic as pulse
 from tests.fake_sounddevice import FakeSounddevice
 
@@ -55,6 +56,12 @@ def networks_folder():
 @pytest.fixture(scope="session")
 def neural_model(networks_folder):
     return networks_folder / "speaker.onnx"
+
+
+@pytest.fixture
+def library(tmp_path):
+    with Library(tmp_path / "library") as library:
+        yield library
 
 
 @pytest.fixture

@@ -76,10 +76,6 @@ class Identifier:
             [m.speaker_embedding for m in self.members] if self._neural else []
         )
 
-    @property
-    def has_network(self) -> bool:
-        return self._neural is not None and bool(self.members)
-
     def narrowed(self, names: Mapping[int, str]) -> "Identifier":
         """Of these members only, by id, and under these names. The default search needs no new index."""
         if all(names.get(member.id) == member.name for member in self.members):

@@ -49,16 +49,13 @@ class VadInputs:
 
 
 class Vad:
-    def __init__(self, model: VadModel | None = None) -> None:
-        self._model, self._inputs = model or built_in_vad(), VadInputs()
+    def __init__(self) -> None:
+        self._model, self._inputs = built_in_vad(), VadInputs()
         self._pasts: list[Floats] = [np.zeros((2 * d, len(self._model.exit)), np.float32) for d in DILATIONS]
         self._speaking = False
 
-    def push(self, energies: Floats) -> Flags:
-        """Which of the next frames hold speech, from their mel energies (T, filters)."""
-        return self.decide(self.log_odds(energies))
-
     def decide(self, log_odds: Floats) -> Flags:
+        """Which of the next frames hold speech, by hysteresis."""
         log_odds = np.append(np.inf if self._speaking else -np.inf, log_odds)
         decisive = (log_odds > ONSET) | (log_odds < OFFSET)
         speech = log_odds[np.maximum.accumulate(decisive * np.arange(len(decisive)))] > 0
@@ -66,6 +63,7 @@ class Vad:
         return speech[1:]
 
     def log_odds(self, energies: Floats) -> Floats:
+        """Of speech in the next frames (T,), from their mel energies (T, filters)."""
         model, count = self._model, len(energies)
         hidden = np.maximum(self._inputs.push(energies) @ model.entry + model.entry_bias, 0)
         for layer, dilation in enumerate(DILATIONS):
