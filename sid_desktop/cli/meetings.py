@@ -35,7 +35,7 @@ def meetings() -> None:
 @click.pass_obj
 def list_(invocation: Invocation, as_json: bool, search: str) -> None:
     """List the meetings, the newest first. This is the default."""
-    found = _archive(invocation).list(search)
+    found = archive_of(invocation).list(search)
     if as_json:
         for m in found:
             started = m.started.astimezone().isoformat(timespec="seconds")
@@ -95,7 +95,7 @@ def name(invocation: Invocation, number: int, label: str, name: str, label_only:
     from sid_desktop.meetings.naming import label_voice, name_voice
 
     if label_only:
-        meeting = _archive(invocation).open(number)
+        meeting = archive_of(invocation).open(number)
         who = _renaming(meeting, label, name, yes)
         named = label_voice(meeting, who, name)
     else:
@@ -104,7 +104,7 @@ def name(invocation: Invocation, number: int, label: str, name: str, label_only:
         who = _renaming(meeting, label, name, yes)
         if not any(who):
             raise SidError("Turns labelled unknown may be of several people. Name them with --label-only.")
-        agree(f"Has {printable(name)} agreed to having their voice kept", "or --label-only to keep none", yes)
+        agree_to_learning(name, "or --label-only to keep none", yes)
         with progress_bar("Learning") as progress:
             named = name_voice(recognizer, meeting, who, name, True, progress)
     meeting.save()
@@ -118,7 +118,7 @@ def name(invocation: Invocation, number: int, label: str, name: str, label_only:
 @click.pass_obj
 def unname(invocation: Invocation, number: int, name: str, yes: bool) -> None:
     """Take a wrong name off a meeting, with any voice learned from it."""
-    meeting = _archive(invocation).open(number)
+    meeting = archive_of(invocation).open(number)
     voice = _voice(meeting, name, named=True)
     stranger, erased = meeting.new_stranger(), _confirm_loss(meeting, voice.who, None, yes)
     meeting.unname(voice.who)
@@ -134,7 +134,7 @@ def unname(invocation: Invocation, number: int, name: str, yes: bool) -> None:
 @click.pass_obj
 def merge_voices(invocation: Invocation, number: int, label: str, into: str, yes: bool) -> None:
     """Give all turns of LABEL to another voice of the meeting."""
-    meeting = _archive(invocation).open(number)
+    meeting = archive_of(invocation).open(number)
     source, target = _voice(meeting, label), _voice(meeting, into)
     erased = _confirm_loss(meeting, source.who, target.who, yes)
     meeting.merge_voices(source.who, target.who)
@@ -176,7 +176,7 @@ def look_for(invocation: Invocation, name: str, yes: bool) -> None:
 @click.pass_obj
 def search(invocation: Invocation, words: tuple[str, ...], speaker: str | None, as_json: bool) -> None:
     """Find where something was said, in all transcripts."""
-    archive = _archive(invocation)
+    archive = archive_of(invocation)
     hits = archive.search_words(" ".join(words), archive.library.anyone(speaker).id if speaker else None)
     if as_json:
         for hit in hits:
@@ -214,7 +214,7 @@ def transcribe(invocation: Invocation, number: int, language: str | None, yes: b
 @click.pass_obj
 def delete_words(invocation: Invocation, number: int, yes: bool) -> None:
     """Erase a meeting's words, and keep its turns."""
-    meeting = _archive(invocation).open(number)
+    meeting = archive_of(invocation).open(number)
     confirm(f"Erase the words of meeting {number} ({meeting.title})?", yes)
     meeting.set_keep_words(False)
     meeting.save()
@@ -227,7 +227,7 @@ def delete_words(invocation: Invocation, number: int, yes: bool) -> None:
 @click.pass_obj
 def rename(invocation: Invocation, number: int, title: str) -> None:
     """Give a meeting another title."""
-    meeting = _archive(invocation).open(number)
+    meeting = archive_of(invocation).open(number)
     meeting.rename(title)
     meeting.save()
     say(f"Meeting {number} is now {meeting.title}.")
@@ -239,7 +239,7 @@ def rename(invocation: Invocation, number: int, title: str) -> None:
 @click.pass_obj
 def relocate(invocation: Invocation, number: int, file: Path) -> None:
     """Say where a meeting's sound has moved to."""
-    meeting = _archive(invocation).open(number)
+    meeting = archive_of(invocation).open(number)
     meeting.relocate(file)
     meeting.save()
     say(f"The sound of meeting {number} is now {file}.")
@@ -251,7 +251,7 @@ def relocate(invocation: Invocation, number: int, file: Path) -> None:
 @click.pass_obj
 def export(invocation: Invocation, number: int, format: str | None, output: Path | None, force: bool) -> None:
     """Show or save a meeting's turns, transcript or summary."""
-    document = _archive(invocation).open(number).document()
+    document = archive_of(invocation).open(number).document()
     if output:
         invocation.check_output(output, force, document.sources)
     check_format(format, output)
@@ -264,16 +264,20 @@ def export(invocation: Invocation, number: int, format: str | None, output: Path
 @click.pass_obj
 def delete(invocation: Invocation, number: int, yes: bool) -> None:
     """Erase a meeting's log and words. Its sound's file stays."""
-    archive = _archive(invocation)
+    archive = archive_of(invocation)
     confirm(f"Delete meeting {number} ({archive.open(number).title})?", yes)
     archive.delete([number])
     say(f"Deleted meeting {number}.")
 
 
-def _archive(invocation: Invocation) -> "Archive":
+def archive_of(invocation: Invocation) -> "Archive":
     from sid_desktop.meetings.archive import Archive
 
     return Archive(invocation.library())
+
+
+def agree_to_learning(name: str, otherwise: str, yes: bool) -> None:
+    agree(f"Has {printable(name)} agreed to having their voice kept", otherwise, yes)
 
 
 def _renaming(meeting: "Meeting", label: str, name: str, yes: bool) -> Who:

@@ -42,6 +42,49 @@ def test_meetings_are_listed_renamed_exported_and_deleted(weekly):
     assert "no meeting" in refusal("meetings", "export", 10**30)
 
 
+def turn_rows():
+    return [(t["turn"], t["start"], t["end"], t["label"], t["text"]) for t in records("turns", "list", 1)]
+
+
+def test_single_turns_are_corrected(weekly):
+    assert "4  0:03.00  1:02.00  John  is late." in sid("turns", "split", 1, 1, 3).stdout
+    sid("turns", "give", 1, 4, "--to", "linda")
+    sid("turns", "move", 1, 4, "--start", "0:02", "--end", "1:00.5")
+    sid("turns", "retype", 1, 4, "budget is early.")
+    sid("turns", "merge", 1, 3, 2)
+    sid("turns", "give", 1, 2, "--to", "unknown-5")
+    assert turn_rows() == [
+        (1, 1, 3, "John", "The budget"),
+        (4, 2, 60.5, "Linda", "budget is early."),
+        (2, 62, 75, "unknown-5", ""),
+    ]
+    assert "--yes" in refusal("turns", "delete", 1, 1, 4, status=2)
+    sid("turns", "delete", 1, 1, 4, "--yes")
+    assert turn_rows() == [(2, 62, 75, "unknown-5", "")] and not records("meetings", "search", "budget")
+
+
+def test_a_mistaken_correction_changes_nothing(weekly):
+    before = turn_rows()
+    assert "no turn 9" in refusal("turns", "give", 1, 1, 9, "--to", "Gus")
+    assert "inside the turn" in refusal("turns", "split", 1, 1, "5:00")
+    assert "not a time" in refusal("turns", "split", 1, 1, "nan", status=2)
+    assert "end after it begins" in refusal("turns", "move", 1, 2, "--end", 10)
+    assert "two turns" in refusal("turns", "merge", 1, 2, 2)
+    assert "agreed" in refusal("turns", "give", 1, 2, "--to", "Gus", "--learn", status=2)
+    assert turn_rows() == before and not records("speakers", "--guests")
+
+
+def test_a_doubtful_turn_is_confirmed_and_a_voice_learned_from_one(enrolled):
+    with Library(enrolled) as library:
+        meeting = logged(Archive(library), Turn(0, 9, stranger=1, doubtful=True), Turn(9, 12, stranger=1))
+        meeting.set_sound(ENROLL["Cori"], 0)
+    assert [turn["turn"] for turn in records("turns", "list", 1, "--doubtful")] == [1]
+    sid("turns", "confirm", 1, 1)
+    assert not records("turns", "list", 1, "--doubtful")
+    sid("turns", "give", 1, 1, "--to", "Cori", "--learn", "--yes")
+    assert "Cori" in names() and labels("meetings", "export", 1) == {"Cori", "unknown-1"}
+
+
 def test_words_are_searched_and_erased(weekly):
     assert [(hit["speaker"], hit["time"]) for hit in records("meetings", "search", "Budget")] == [("John", 2)]
     assert not records("meetings", "search", "budget", "--speaker", "Linda")
