@@ -138,7 +138,7 @@ def _transcriber(recognizer: Recognizer, language: str | None) -> Transcriber:
 
 
 def _timeline(recognizer: Recognizer, path: Path, analysis: Analysis, progress: Progress) -> Timeline:
-    recognizer.prepare(lambda done, total: progress(0, 0))
+    recognizer.identifier(progress=lambda done, total: progress(0, 0))
     return timeline(recognizer, path, progress, speakers=analysis.speakers, tracks=analysis.tracks)
 
 

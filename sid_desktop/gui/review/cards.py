@@ -138,7 +138,7 @@ class Cards(QFrame):
             return
 
         def compare(progress: Progress) -> tuple[bool, Sequence[Candidate]]:
-            workspace.recognizer.prepare(progress)
+            workspace.recognizer.identifier(progress=progress)
             samples = sample(meeting, who)
             return len(samples) > 0, likeliest(workspace.recognizer, samples)
 

@@ -11,7 +11,7 @@ def adopt(recognizer: Recognizer, progress: Progress, **changes: Any) -> None:
     before = recognizer.settings
     recognizer.settings = replace(before, **changes)
     try:
-        recognizer.prepare(progress)
+        recognizer.identifier(progress=progress)
         save_settings(replace(load_settings(), **changes))
     except BaseException:
         recognizer.settings = before
