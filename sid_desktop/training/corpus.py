@@ -1,5 +1,6 @@
 """Reads a folder of speakers to train on."""
 
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ MOST_RECORDINGS = 12
 MOST_PIECES = 20_000  # reading stops there; each takes about 1 MB while training, with its copies
 PIECES_PER_VOICE = 48
 MOST_SOUNDS, SOUND_SECONDS = 200, 120
+HELD_OUT_ONE_IN, LEAST_HELD_OUT_BYTES = 4, 27_000  # about nine seconds of the corpus's Opus
 
 Voice = list[list[Floats]]
 """One person's recordings, each in pieces."""
@@ -38,6 +40,15 @@ def read_voices(folders: Sequence[AnyPath], progress: Progress) -> list[Voice]:
             f"person's speech. {folders[0]} has {usable}."
         )
     return voices
+
+
+def is_held_out(paths: Sequence[Path]) -> bool:
+    """Whether the built-in speaker network is trained without the voice that has these recordings.
+
+    Only such voices can show how it does on new ones. Those recorded on several days show most.
+    """
+    chosen = zlib.crc32(paths[0].parent.name.encode()) % HELD_OUT_ONE_IN == 0
+    return len(paths) > 1 or (chosen and paths[0].stat().st_size >= LEAST_HELD_OUT_BYTES)
 
 
 def read_sounds(folder: AnyPath) -> list[Floats]:
