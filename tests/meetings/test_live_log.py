@@ -32,8 +32,8 @@ def test_a_turn_follows_a_merge_or_a_deletion_that_happened_during_it(archive, l
         elsewhere.delete(cy)
     meeting.add(Turn(0, 1, triplet, "Triplet"))
     meeting.add(Turn(1, 2, cy, "Cy"))
-    meeting.add_words(said(0, "hello secret"))
-    assert rows(meeting) == rows(reopened(meeting)) == [(0, 1, "Ada", "hello"), (1, 2, "unknown")]
+    meeting.add_words(said(0, "hello, secret"))
+    assert rows(meeting) == rows(reopened(meeting)) == [(0, 1, "Ada", "hello,"), (1, 2, "unknown")]
     assert b"secret" not in bytes_on_disk(library.folder)
 
 
