@@ -1,5 +1,6 @@
 """One track of a file, decoded onto the clock that a player shows."""
 
+import math
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, groupby
@@ -31,11 +32,12 @@ class _Run(NamedTuple):
     start: float
     rate: int
     channels: int
+    layout: str
     sample_format: str
 
 
 class Decoder:
-    """Reads once. Without a `number`, it takes the first track that can be decoded."""
+    """Reads the beginning only once. Without a `number`, it takes the first track that can be decoded."""
 
     def __init__(self, first: InputContainer, parts: list[Part], number: int | None) -> None:
         streams = dict(enumerate(first.streams.audio, 1))
@@ -62,11 +64,14 @@ class Decoder:
         """
         return self._refused > 0 and abs(self.decoded_seconds - self.claimed_seconds) > _LENGTH_MARGIN
 
-    def blocks(self, start: float = 0, downmix: bool = True) -> Iterator[Floats]:
-        """Shaped (n,), or (channels, n) without `downmix`. Silence fills the gaps in the file's clock."""
+    def blocks(self, start: float = 0, end: float = math.inf, downmix: bool = True) -> Iterator[Floats]:
+        """Shaped (n,), or (channels, n) without `downmix`. Silence fills the gaps in the file's clock.
+
+        They stop a little after `end`.
+        """
         rows = () if downmix else (self.track.channels,)
         position = round(start * RATE)
-        for run, placed in groupby(self._placed_frames(start), itemgetter(0)):
+        for run, placed in groupby(self._placed_frames(start, end), itemgetter(0)):
             at = round(run.start * RATE)
             for gap in range(at - position, 0, -RATE):
                 yield np.zeros((*rows, min(gap, RATE)), np.float32)
@@ -78,27 +83,28 @@ class Decoder:
                     position = at
                     yield fresh
 
-    def _placed_frames(self, start: float) -> Iterator[tuple[_Run, av.AudioFrame]]:
-        end = yield from self._place(self._first, 0, start)
+    def _placed_frames(self, start: float, end: float) -> Iterator[tuple[_Run, av.AudioFrame]]:
+        reached = yield from self._place(self._first, 0, start, end)
         for part in self._later:
             try:
                 with open_container(part) as link:
-                    end = yield from self._place(link, end, start)
+                    reached = yield from self._place(link, reached, start, end)
             except SidError:
                 self._refused += 1
 
     def _place(
-        self, link: InputContainer, offset: float, start: float
+        self, link: InputContainer, offset: float, start: float, end: float
     ) -> Generator[tuple[_Run, av.AudioFrame], None, float]:
         """Each frame with its run, for a link that begins at `offset`. Returns the time at which it ends."""
         streams, length = link.streams.audio, _duration(link)
         if len(streams) < self.track.number or (self._later and 0 < length < start - offset):
             return offset + length
         origin = (link.start_time or 0) / av.time_base - offset  # the timestamp of the player's zero
-        if sought := start - offset > _SEEK_MARGIN:
+        stream = streams[self.track.number - 1]
+        if sought := start - offset > _SEEK_MARGIN and _seeks_truly(link, stream):
             link.seek(int((origin + start - _SEEK_MARGIN) * av.time_base))
         run, due = None, offset
-        for frame in self._frames(link, streams[self.track.number - 1]):
+        for frame in self._frames(link, stream):
             jump = 0 if (stamp := frame.time) is None else stamp - origin - due
             if sought and run is None:
                 due += jump
@@ -107,13 +113,15 @@ class Decoder:
                     run, due = None, due + jump
                 else:
                     origin += jump
-            layout = frame.sample_rate, frame.layout.nb_channels, frame.format.name
+            layout = frame.sample_rate, frame.layout.nb_channels, frame.layout.name, frame.format.name
             if run is None or run[1:] != layout:
                 run = _Run(due, *layout)
             yield run, frame
             seconds = frame.samples / run.rate
             due += seconds
             self.decoded_seconds += seconds
+            if due > end + _LENGTH_MARGIN:
+                break
         return due
 
     def _frames(self, link: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
@@ -146,6 +154,11 @@ def _decodable(stream: av.AudioStream) -> bool:
     return bool((codec := stream.codec_context) and codec.sample_rate and codec.channels)
 
 
+def _seeks_truly(link: InputContainer, stream: av.AudioStream) -> bool:
+    """A WAV is sought by the bytes per second in its header, which for ADPCM is rough or plainly wrong."""
+    return link.format.name not in ("wav", "w64") or not stream.codec_context.name.startswith("adpcm")
+
+
 def _describe(number: int, stream: av.AudioStream) -> Track:
     tags = {key.lower(): text.encode(errors="ignore").decode() for key, text in stream.metadata.items()}
     title, language = tags.get("title") or tags.get("name", ""), tags.get("language", "und")
@@ -159,13 +172,24 @@ def _duration(container: InputContainer) -> float:
 def _convert(frames: Iterable[av.AudioFrame], run: _Run, rows: tuple[int, ...]) -> Iterator[Floats]:
     """A run with other channels than its track began with is mixed down, and given on each of them."""
     converter = Converter(run.rate, run.channels, downmix=rows != (run.channels,))
-    # Codec frames are a few milliseconds long: FFmpeg gathers them, so that numpy sees large blocks.
-    gatherer = av.AudioResampler("flt", frame_size=_BLOCK_VALUES // run.channels, threads=1)
+    interleaver = av.AudioResampler("flt", threads=1)
 
     def shaped(block: Floats) -> Floats:
         return np.tile(block, (*rows, 1)) if rows and block.ndim == 1 else block
 
-    for frame in chain(frames, [None]):
-        for gathered in gatherer.resample(frame):
-            yield shaped(converter.push(gathered.to_ndarray().reshape(-1, run.channels)))
+    for frame in chain(_gathered(frames, _BLOCK_VALUES // run.channels), [None]):
+        for floats in interleaver.resample(frame):
+            yield shaped(converter.push(floats.to_ndarray().reshape(-1, run.channels)))
     yield shaped(converter.flush())
+
+
+def _gathered(frames: Iterable[av.AudioFrame], samples: int) -> Iterator[av.AudioFrame]:
+    """Codec frames are a few milliseconds long, and each call on one costs more than its samples do."""
+    fifo = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None  # or the FIFO would insist on an unbroken clock
+        fifo.write(frame)
+        while gathered := fifo.read(samples):
+            yield gathered
+    if rest := fifo.read():
+        yield rest

@@ -83,18 +83,32 @@ def read_audio(
     """A file's samples between two times, in seconds."""
     wanted = None if end is None else max(round((end - start) * RATE), 0)
     kept, count = [], 0
-    with closing(read_blocks(path, start=start, warn=warn, tracks=tracks)) as blocks:
+    with closing(read_clip(path, start=start, warn=warn, tracks=tracks)) as blocks:
         for block in blocks:
             kept.append(block)
             count += len(block)
             if wanted is not None and count >= wanted:
                 break
-            if count > MOST_LOADED_SECONDS * RATE:
+    return join(kept)[:wanted]
+
+
+def read_clip(
+    path: AnyPath,
+    progress: Progress = silent,
+    start: float = 0,
+    warn: Warn | None = None,
+    tracks: Sequence[int] | None = None,
+) -> Generator[Floats, None, None]:
+    """As `read_blocks`, for what is taken as a whole, which has a lower limit."""
+    count = 0
+    with closing(read_blocks(path, progress, start, warn, tracks)) as blocks:
+        for block in blocks:
+            yield block
+            if (count := count + len(block)) > MOST_LOADED_SECONDS * RATE:
                 raise SidError(
                     f"{path} is longer than {MOST_LOADED_SECONDS // 60} minutes. "
                     "Use a part of it, or open it as a timeline."
                 )
-    return join(kept)[:wanted]
 
 
 def audio_files(folder: AnyPath) -> list[Path]:

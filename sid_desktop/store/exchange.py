@@ -14,7 +14,7 @@ from zipfile import ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from sid_desktop.audio import RATE
 from sid_desktop.audio.files import AnyPath
-from sid_desktop.audio.lossless import decode
+from sid_desktop.audio.lossless import decode_stream
 from sid_desktop.errors import SidError
 from sid_desktop.files import replacing
 from sid_desktop.progress import Progress, silent
@@ -246,7 +246,7 @@ def _read(archive: ZipFile, member: ZipInfo) -> bytes:
 def _decoded_lengths(archive: ZipFile, entry: _Entry) -> list[float]:
     lengths = []
     for listed in entry.recordings:
-        seconds = len(decode(_read(archive, listed.member))) / RATE
+        seconds = sum(map(len, decode_stream(_read(archive, listed.member)))) / RATE
         if not seconds or abs(seconds - listed.seconds) > 0.1:
             raise ValueError("a recording's length is not the listed one")
         lengths.append(seconds)

@@ -35,6 +35,7 @@ ORDINARY = {
     "browser.webm": "-ar 48000 -c:a libopus",
     "video.mp4": "-f lavfi -i color=s=64x64:d=6 -c:v mpeg4",
     "old.aiff": "-ar 22050",
+    "dictated.wav": "-ar 22050 -c:a adpcm_ms",
     "réunion 会議 %d: (1).ogg": "-ar 44100",
 }
 
@@ -90,7 +91,9 @@ def test_files_joined_end_to_end_may_change_format(save, tmp_path):
     assert len(read_audio(tmp_path / "joined.mp3")) / RATE == pytest.approx(12, abs=0.2)
 
 
-@pytest.mark.parametrize("name", ["cd.wav", "inverted.flac", "memo.m4a", "podcast.mp3", "browser.webm"])
+@pytest.mark.parametrize(
+    "name", ["cd.wav", "inverted.flac", "dictated.wav", "memo.m4a", "podcast.mp3", "browser.webm"]
+)
 def test_a_span_is_that_part_of_the_whole(name, save):
     path = save(name, ORDINARY[name])
     whole = read_audio(path)
@@ -287,3 +290,21 @@ def test_stored_audio_must_be_flac_within_the_limit(save, monkeypatch):
     for data in [b"", b"junk", save("a.wav").read_bytes(), lossless.encode(np.zeros(2 * RATE))]:
         with pytest.raises(SidError, match="stored recording"):
             lossless.decode(data)
+
+
+@pytest.mark.parametrize("gain", [1, 30])
+def test_a_stream_is_stored_as_the_same_bytes_as_the_whole(speech, gain):
+    """A recording is known again by its bytes."""
+    loud = speech * gain
+    whole = lossless.encode(loud / np.abs(loud).max(initial=1))
+    assert lossless.encode_stream(lambda: in_pieces([loud], 0.37)) == whole
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_excerpts_are_exactly_those_parts_of_the_whole(speech, seed):
+    data, rng = lossless.encode(np.tile(speech, 10)), np.random.default_rng(seed)
+    whole = lossless.decode(data)
+    edges = [0, *np.sort(rng.choice(len(whole), 22, replace=False)).tolist(), len(whole)]
+    wanted = [[(edges[i], edges[i + 1]), (edges[i + 2], edges[i + 3])] for i in range(4 * (seed % 2), 24, 4)]
+    for found, spans in zip(lossless.excerpts(data, wanted), wanted, strict=True):
+        np.testing.assert_array_equal(found, np.concatenate([whole[start:stop] for start, stop in spans]))
