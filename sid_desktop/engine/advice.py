@@ -15,6 +15,7 @@ from sid_desktop.engine.gallery import Comparison, Gallery
 from sid_desktop.engine.identifier import Identifier
 
 POOR_SECONDS = 10
+COMPARED_PIECES, SPLIT_PIECES = 2, 16  # the most that `lookalikes` and `two_voices` use
 ALIKE_ODDS = 10  # against a stranger, with the whole library to choose from
 TWO_VOICES_BELOW = 0.0  # log ratio of one part of the speech against the other
 TWO_VOICES = "The recordings seem to be of more than one person. Remove any that are of someone else."
@@ -31,14 +32,14 @@ def lookalikes(identifier: Identifier, pieces: Sequence[Floats], own_id: int | N
     """The other members whose name this speech could get, most alike first."""
     if not pieces or not identifier.members:
         return ()
-    ratios = identifier.score(Speech.of_piece(np.concatenate(spread(pieces, 2)))).llrs
+    ratios = identifier.score(Speech.of_piece(np.concatenate(spread(pieces, COMPARED_PIECES)))).llrs
     alike = [row for row in np.argsort(-ratios)[:4] if ratios[row] > math.log(ALIKE_ODDS * len(ratios))]
     return tuple(identifier.members[row].name for row in alike if identifier.members[row].id != own_id)
 
 
 def self_agreement(background: Background, pieces: Sequence[Floats]) -> float:
     """Splits the pieces where they differ most, and gives the log ratio that both parts are of one voice."""
-    if len(pieces := spread(pieces, 16)) < 4:
+    if len(pieces := spread(pieces, SPLIT_PIECES)) < 4:
         return math.inf
     space = background.space
     sketches = np.array([space.embed_speech(Speech.of_piece(piece)) for piece in pieces])

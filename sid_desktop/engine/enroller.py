@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from sid_desktop.arrays import Floats
+from sid_desktop.embedding.speech import MOST_PIECES
 from sid_desktop.engine import advice
 from sid_desktop.engine.enrollment import (
     Enrollment,
@@ -16,7 +17,8 @@ from sid_desktop.engine.enrollment import (
     read_takes,
 )
 from sid_desktop.engine.identifier import Identifier
-from sid_desktop.engine.models import Modeller, stored_pieces
+from sid_desktop.engine.models import Modeller
+from sid_desktop.engine.pieces import new_sounds, read_pieces, stored_pieces
 from sid_desktop.errors import Cancelled, SidError
 from sid_desktop.parallel import parallel_map
 from sid_desktop.progress import Progress
@@ -40,15 +42,13 @@ class Enroller:
     everyone: Callable[[], Identifier]  # absent speakers too
 
     def review(self, sources: Sequence[Source], name: str | None) -> Review:
-        takes, existing = (
-            read_takes(self.modeller.background.space, sources),
-            self.library.find(name) if name else None,
-        )
+        background = self.modeller.background
+        takes, existing = read_takes(background, sources), self.library.find(name) if name else None
         takes.require_enough(existing)
-        pieces = takes.pieces
+        pieces = read_pieces(new_sounds(background, takes.usable), advice.SPLIT_PIECES)
         warnings = advice.warnings(
             takes.speech_seconds + (existing.speech_seconds if existing else 0),
-            advice.two_voices(self.modeller.background, pieces),
+            advice.two_voices(background, pieces),
             advice.lookalikes(self.everyone(), pieces, existing.id if existing else None),
         )
         return Review(takes.speech_seconds, (*takes.skipped, *takes.left_out, *warnings))
@@ -56,11 +56,12 @@ class Enroller:
     def enroll(self, name: str, sources: Sequence[Source], add: bool, progress: Progress) -> Enrollment:
         name = clean_name(name)
         existing = self.library.named(name) if add else self.library.find(name)
-        draft = _draft(
-            self.modeller, read_takes(self.modeller.background.space, sources, progress), new=not existing
-        )
+        takes = read_takes(self.modeller.background, sources, progress)
+        draft, pieces = _draft(self.modeller, takes, new=not existing)
         progress(1, 1)  # the last chance to cancel
-        return self._advise(self._save(name, draft, add, existing), draft.mixed)
+        enrollment, mixed = self._save(name, draft, add, existing), draft.mixed
+        del takes, draft  # long recordings, which rebuilding the models may read again
+        return self._advise(enrollment, mixed, pieces)
 
     def enroll_many(
         self, speakers: Mapping[str, Sequence[Source]], add: bool, progress: Progress
@@ -84,7 +85,7 @@ class Enroller:
 
     def quality(self, speaker_id: int) -> advice.Quality:
         seconds = sum(recording.speech_seconds for recording in self.library.recordings(speaker_id))
-        pieces = self._stored_pieces(speaker_id)
+        pieces = self._stored_pieces(speaker_id, advice.SPLIT_PIECES)
         mixed = advice.two_voices(self.modeller.background, pieces)
         return advice.grade(seconds, mixed, advice.lookalikes(self.everyone(), pieces, speaker_id))
 
@@ -116,26 +117,31 @@ class Enroller:
         warnings = *draft.takes.skipped, *draft.takes.left_out
         return Enrollment(speaker, tuple(added), bool(added) and not existing, warnings)
 
-    def _advise(self, enrollment: Enrollment, mixed: bool) -> Enrollment:
+    def _advise(self, enrollment: Enrollment, mixed: bool, pieces: Sequence[Floats] = ()) -> Enrollment:
+        """Without `pieces`, they are read from the library: those of many people would fill the memory."""
         if not enrollment.recording_ids:
             return enrollment
         speaker = enrollment.speaker
         try:
-            alike = advice.lookalikes(self.everyone(), self._stored_pieces(speaker.id), speaker.id)
+            pieces = pieces or self._stored_pieces(speaker.id, advice.COMPARED_PIECES)
+            alike = advice.lookalikes(self.everyone(), pieces, speaker.id)
             found = advice.warnings(speaker.speech_seconds, mixed, alike)
         except SidError as error:  # the enrollment is saved, so it must not seem to have failed
             found = (str(error),)
         return replace(enrollment, warnings=enrollment.warnings + found)
 
-    def _stored_pieces(self, speaker_id: int) -> list[Floats]:
-        return stored_pieces(self.modeller.background.space, self.library.encoded_audio(speaker_id).values())
+    def _stored_pieces(self, speaker_id: int, most: int) -> list[Floats]:
+        return stored_pieces(self.library, self.modeller.background, speaker_id, most)
 
 
-def _draft(modeller: Modeller, takes: Takes, new: bool) -> Draft:
-    models = modeller.build(takes.pieces) if new else {}
-    return Draft(takes, models, advice.two_voices(modeller.background, takes.pieces))
+def _draft(modeller: Modeller, takes: Takes, new: bool) -> tuple[Draft, list[Floats]]:
+    """Also gives the pieces that it read."""
+    sounds = new_sounds(modeller.background, takes.usable)
+    pieces = read_pieces(sounds, MOST_PIECES if new else advice.SPLIT_PIECES)
+    models = modeller.build(pieces) if new else {}
+    return Draft(takes, models, advice.two_voices(modeller.background, pieces)), pieces
 
 
 def _draft_job(modeller: Modeller, job: tuple[Sequence[Source], bool]) -> Draft:
     sources, new = job
-    return _draft(modeller, read_takes(modeller.background.space, sources), new)
+    return _draft(modeller, read_takes(modeller.background, sources), new)[0]

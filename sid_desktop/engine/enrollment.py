@@ -1,8 +1,9 @@
 """From people's recordings to what the library stores."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,14 @@ import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
+from sid_desktop.audio.blocks import in_pieces
 from sid_desktop.audio.convert import to_mono_16k
-from sid_desktop.audio.files import MOST_LOADED_SECONDS, AnyPath, Warn, audio_files, read_audio
-from sid_desktop.audio.lossless import decode, encode
+from sid_desktop.audio.files import MOST_LOADED_SECONDS, AnyPath, Warn, audio_files, read_clip
+from sid_desktop.audio.lossless import encode_stream
 from sid_desktop.embedding.main_voice import main_voice
-from sid_desktop.embedding.space import VoiceSpace
-from sid_desktop.embedding.speech import MOST_PIECES, SHORTEST_SECONDS, spread
+from sid_desktop.embedding.speech import SHORTEST_SECONDS
+from sid_desktop.engine.background import Background
+from sid_desktop.engine.pieces import pack_layout
 from sid_desktop.errors import Cancelled, SidError
 from sid_desktop.progress import Progress, silent
 from sid_desktop.quantities import clock
@@ -65,7 +68,6 @@ class Takes:
     usable: list[Take]
     skipped: list[str]
     left_out: list[str]  # warnings about parts of the usable ones: damage, other voices and other sounds
-    pieces: list[Floats]  # to build the models from
 
     @property
     def speech_seconds(self) -> float:
@@ -82,32 +84,42 @@ class Takes:
             raise SidError(" ".join([*self.left_out, *self.skipped, shortage]))
 
 
-def read_takes(space: VoiceSpace, given: Iterable[Source] | Source, progress: Progress = silent) -> Takes:
+def read_takes(
+    background: Background, given: Iterable[Source] | Source, progress: Progress = silent
+) -> Takes:
     sources: list[Any] = [given] if isinstance(given, str | os.PathLike | np.ndarray) else list(given)
     if sources and isinstance(sources[0], Real):  # one recording's samples
         sources = [sources]
-    takes: dict[bytes, tuple[Take, list[Floats]]] = {}  # the same recording counts once
+    takes: dict[bytes, Take] = {}  # the same recording counts once
     skipped, left_out = [], list[str]()
+
+    def advance(done: int, seconds: float = 0, total: float = 0) -> None:
+        progress(done + (seconds / total if total else 0), len(sources) + 1)
+
     for done, source in enumerate(sources):
-        progress(done, len(sources) + 1)
+        advance(done)
         try:
-            take, pieces = _read_take(space, source, left_out.append)
-            takes.setdefault(take.audio, (take, pieces))
+            take = _read_take(background, source, left_out.append, partial(advance, done))
+            takes.setdefault(take.audio, take)
         except SidError as error:
             skipped.append(str(error))
-    pieces = spread([piece for _, own in takes.values() for piece in own], MOST_PIECES)
-    return Takes([take for take, _ in takes.values()], skipped, left_out, pieces)
+    return Takes(list(takes.values()), skipped, left_out)
 
 
-def _read_take(space: VoiceSpace, source: Source, warn: Warn) -> tuple[Take, list[Floats]]:
+def _read_take(background: Background, source: Source, warn: Warn, progress: Progress) -> Take:
     if isinstance(source, str | os.PathLike):
-        samples, label, subject = read_audio(source, warn=warn), Path(source).name, str(source)
+        (audio, seconds), label, subject = (
+            _encode_file(source, warn, progress),
+            Path(source).name,
+            str(source),
+        )
     else:
-        samples, label, subject = to_mono_16k(source, RATE), "Recording", "The recording"
-    if len(samples) > MOST_LOADED_SECONDS * RATE:
-        raise SidError(f"{subject} is longer than {MOST_LOADED_SECONDS // 60} minutes.")
-    audio = encode(samples)
-    voice = main_voice(space, decode(audio))  # as it is stored, so that a rebuilt model equals the first
+        (audio, seconds), label, subject = (
+            _encode_samples(to_mono_16k(source, RATE)),
+            "Recording",
+            "The recording",
+        )
+    voice = main_voice(background.space, audio)  # as it is stored, so that a rebuilt model equals the first
     if voice.speech_seconds < SHORTEST_SECONDS:
         raise SidError(f"{subject} holds {'too little' if voice.speech_seconds else 'no'} speech.")
     if voice.foreign_seconds >= NOTED_SECONDS:
@@ -117,7 +129,29 @@ def _read_take(space: VoiceSpace, source: Source, warn: Warn) -> tuple[Take, lis
         )
     if voice.noise_seconds >= NOTED_SECONDS:
         warn(f"{subject} has about {voice.noise_seconds:.0f} s of other sounds. They were left out.")
-    return Take(audio, len(samples) / RATE, voice.speech_seconds, label), voice.pieces
+    return Take(audio, seconds, voice.speech_seconds, label, pack_layout(background, voice.pieces))
+
+
+def _encode_file(path: AnyPath, warn: Warn, progress: Progress) -> tuple[bytes, float]:
+    lengths, warnings = list[int](), list[str]()
+
+    def read() -> Iterator[Floats]:
+        lengths.clear()  # it may be read twice
+        warnings.clear()
+        for block in read_clip(path, progress, warn=warnings.append):
+            lengths.append(len(block))
+            yield block
+
+    audio = encode_stream(read)
+    for warning in warnings:
+        warn(warning)
+    return audio, sum(lengths) / RATE
+
+
+def _encode_samples(samples: Floats) -> tuple[bytes, float]:
+    if len(samples) > MOST_LOADED_SECONDS * RATE:
+        raise SidError(f"The recording is longer than {MOST_LOADED_SECONDS // 60} minutes.")
+    return encode_stream(partial(in_pieces, [samples], 10)), len(samples) / RATE
 
 
 def speaker_folders(folder: AnyPath) -> dict[str, list[Path]]:

@@ -7,21 +7,23 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from sid_desktop.arrays import Floats
-from sid_desktop.embedding.speech import Speech
 from sid_desktop.engine.enrollment import Source, read_takes
 from sid_desktop.engine.identifier import Identifier, Roster
-from sid_desktop.engine.models import ModelCache, Modeller, stored_pieces
+from sid_desktop.engine.learner import Learner
+from sid_desktop.engine.models import ModelCache, Modeller
+from sid_desktop.engine.pieces import stored_pieces
+from sid_desktop.engine.population import Outdated, StoredPopulation
 from sid_desktop.neural.networks import Networks
 from sid_desktop.progress import Progress, silent
 from sid_desktop.search.cosine import CosineSearch
 from sid_desktop.search.methods import build_search
-from sid_desktop.search.protocol import Population, Search
+from sid_desktop.search.protocol import Search
 from sid_desktop.settings import SearchOptions
 from sid_desktop.store.library import Library
 from sid_desktop.store.names import clean_name
 
 KEPT_INDEXES = 3
+MOST_AWAITED = 40  # people whom the speaker network has yet to learn, which takes it some seconds
 
 
 class Setup(NamedTuple):
@@ -30,14 +32,13 @@ class Setup(NamedTuple):
     sensitivity: str
 
 
-class _Outdated(Exception):
-    """Someone was deleted while an index was being built."""
-
-
 class Identifiers:
+    """While the speaker network has many people to learn, it does so in the background and is left out."""
+
     def __init__(self, library: Library) -> None:
         self._library, self._models = library, ModelCache(library)
-        self._lock = threading.RLock()
+        self.learning = False
+        self._learner, self._lock = Learner(self._models), threading.RLock()
         # Building an index holds up only those who want the same one.
         self._building: dict[SearchOptions, threading.RLock] = defaultdict(threading.RLock)
         self._state: object = None
@@ -46,6 +47,23 @@ class Identifiers:
 
     def modeller(self, networks: Networks) -> Modeller:
         return self._models.modeller(networks)
+
+    def close(self) -> None:
+        self._learner.close()
+
+    def revision(self) -> tuple[int, int]:
+        """Changes whenever the same setup may get another identifier."""
+        return self._library.revision(), self._learner.finished
+
+    def finish_learning(self, networks: Networks, progress: Progress) -> None:
+        with _holding(self._lock, progress):
+            self._refresh(networks, progress)
+            if not self.learning:
+                return
+        modeller = self.modeller(networks)
+        self._models.build(modeller, self._models.missing(modeller), progress)  # others need not wait for it
+        with _holding(self._lock, progress):
+            self._state = None
 
     def get(self, setup: Setup, progress: Progress) -> Identifier:
         """Of the speakers who are present."""
@@ -58,7 +76,7 @@ class Identifiers:
                     return made[key]
                 present = [member for member in self._roster.members if member.id in self._present]
                 roster, building = replace(self._roster, members=present), self._building[options]
-            with _holding(building, progress), suppress(_Outdated):
+            with _holding(building, progress), suppress(Outdated):
                 identifier = Identifier(roster, self._search(roster, options, progress), sensitivity)
                 with self._lock:
                     for old in list(made)[:-KEPT_INDEXES]:
@@ -75,43 +93,41 @@ class Identifiers:
     def preview(
         self, networks: Networks, sensitivity: str, name: str, sources: Sequence[Source]
     ) -> Identifier:
-        modeller, existing = self.modeller(networks), self._library.find(name)
-        takes = read_takes(space := modeller.background.space, sources)
+        everyone, existing = self.everyone(networks), self._library.find(name)
+        modeller = self.modeller(everyone.networks)
+        takes = read_takes(modeller.background, sources)
         takes.require_enough(existing)
         speaker_id, name = (existing.id, existing.name) if existing else (0, clean_name(name))
-        audio = [*self._library.encoded_audio(speaker_id).values(), *(take.audio for take in takes.usable)]
-        newcomer = modeller.member(speaker_id, name, *modeller.build(stored_pieces(space, audio)).values())
-        others = [member for member in self.everyone(networks).members if member.id != speaker_id]
+        pieces = stored_pieces(self._library, modeller.background, speaker_id, new=takes.usable)
+        newcomer = modeller.member(speaker_id, name, *modeller.build(pieces).values())
+        members = [*(member for member in everyone.members if member.id != speaker_id), newcomer]
         return Identifier(
-            Roster(modeller.background, networks, [*others, newcomer]), CosineSearch(), sensitivity
+            Roster(modeller.background, modeller.networks, members), CosineSearch(), sensitivity
         )
 
     def _refresh(self, networks: Networks, progress: Progress) -> None:
-        if (state := (self._library.revision(), networks)) != self._state:
-            speakers = self._library.speakers()
-            self._roster = self._models.roster(networks, speakers, progress)
+        if (state := (self.revision(), networks)) != self._state:
+            speakers, modeller = self._library.speakers(), self.modeller(networks)
+            learning = bool(networks.speaker) and len(self._models.missing(modeller)) > MOST_AWAITED
+            ready = replace(networks, speaker=None) if learning else networks
+            self._roster, self.learning = self._models.roster(ready, speakers, progress), learning
+            if learning:
+                self._learner.start(modeller)
+            else:
+                self._learner.stop()
             self._present = {speaker.id for speaker in speakers if speaker.present}
             self._state, self._made = state, {}
 
     def _search(self, roster: Roster, options: SearchOptions, progress: Progress) -> Search:
         """An index outlives the changes that leave its speakers' models alone, such as a new name."""
         key = options, tuple(member.stamp for member in roster.members)
-        search = self._searches.get(key) or build_search(options, self._population(roster), progress)
+        search = self._searches.get(key) or build_search(
+            options, StoredPopulation(self._library, roster), progress
+        )
         with self._lock:
             self._searches.pop(key, None)
             self._searches = dict([*self._searches.items(), (key, search)][-KEPT_INDEXES:])
         return search
-
-    def _population(self, roster: Roster) -> Population:
-        def utterances(row: int) -> list[Floats]:
-            pieces = stored_pieces(
-                roster.background.space, self._library.encoded_audio(roster.members[row].id).values()
-            )
-            if not pieces:
-                raise _Outdated
-            return [Speech.of_piece(piece).features[0].copy() for piece in pieces]
-
-        return Population(roster.background.space.view_ubm(0), len(roster.members), utterances)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from sid_desktop.progress import silent
 from sid_desktop.settings import SearchOptions
 from sid_desktop.store.library import Library
 
-_State = tuple[int, Setup]  # with the library's revision
+_State = tuple[object, Setup]  # with the identifiers' revision
 
 
 class LiveIdentifiers:
@@ -25,12 +25,12 @@ class LiveIdentifiers:
         self._library, self._identifiers = library, identifiers
         self._models, self._index = _Builder(identifiers), _Builder(identifiers)
         self._last: Identifier | None = None
-        self._narrowed_for: int | None = None
+        self._narrowed_for: object = None
         self._lock = threading.Lock()
 
     def identifier(self, setup: Setup) -> Identifier:
         with self._lock:
-            revision, default = self._library.revision(), setup._replace(search=SearchOptions())
+            revision, default = self._identifiers.revision(), setup._replace(search=SearchOptions())
             if self._last is None:
                 self._last = _at_once(self._identifiers, default) or self._identifiers.get(
                     default._replace(networks=replace(setup.networks, speaker=None)), silent

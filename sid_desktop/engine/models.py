@@ -1,20 +1,18 @@
 """Speakers' models, which the library caches and which can always be rebuilt from their recordings."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from sid_desktop.arrays import Floats
-from sid_desktop.audio.lossless import decode
-from sid_desktop.embedding.main_voice import main_voice
-from sid_desktop.embedding.space import VoiceSpace
-from sid_desktop.embedding.speech import MOST_PIECES, spread
 from sid_desktop.engine.background import Background, read_background
 from sid_desktop.engine.fusion import built_in_fusion, network_embedder
 from sid_desktop.engine.identifier import Member, Roster
+from sid_desktop.engine.pieces import Sound, keep_layouts, lay_out, read_pieces, stored_sounds
 from sid_desktop.errors import SidError
 from sid_desktop.neural.networks import Networks
 from sid_desktop.parallel import parallel_map
@@ -58,6 +56,7 @@ class ModelCache:
         self._library = library
         self._background: tuple[bytes | None, Background] | None = None
         self._loaded: dict[str, _Held] = {}
+        self._unsaved_at: tuple[int, dict[str, _Held]] = -1, {}
 
     def modeller(self, networks: Networks) -> Modeller:
         data = self._library.background()
@@ -65,12 +64,42 @@ class ModelCache:
             self._background = data, read_background(data)
         return Modeller(self._background[1], networks)
 
+    def missing(self, modeller: Modeller) -> list[int]:
+        """The ids of the speakers who lack any of these models."""
+        unsaved = self._unsaved()
+        held = [self._library.model_stamps(key).keys() | unsaved.get(key, {}) for key in modeller.keys]
+        return [
+            speaker.id for speaker in self._library.speakers() if any(speaker.id not in ids for ids in held)
+        ]
+
+    def build(self, modeller: Modeller, speaker_ids: Sequence[int], progress: Progress) -> None:
+        """Those of their models that nobody has built yet. Each is saved at once, so that this can resume."""
+        library, unsaved = self._library, self._unsaved()
+
+        def jobs() -> Iterator[_Job]:
+            for i in speaker_ids:
+                held = library.model_keys(i)
+                if keys := [
+                    key for key in modeller.keys if key not in held and i not in unsaved.get(key, {})
+                ]:
+                    yield _Job(i, stored_sounds(library, modeller.background, i), keys)
+
+        for built in parallel_map(partial(_rebuild, modeller), jobs(), progress, len(speaker_ids)):
+            keep_layouts(library, built.layouts)
+            for key, data in built.models.items():
+                try:
+                    library.store_model(built.speaker_id, key, data, built.recording_ids)
+                except SidError:
+                    unsaved[key] = unsaved.get(key, {}) | {built.speaker_id: (-abs(hash(data)), data)}
+
     def roster(self, networks: Networks, speakers: Sequence[Speaker], progress: Progress) -> Roster:
-        """Each rebuilt model is saved at once, so that a rebuild can resume."""
-        modeller = self.modeller(networks)
-        ids = [speaker.id for speaker in speakers]
-        unsaved = self._build_missing(modeller, ids, progress)
-        self._loaded = {key: self._load(key) | unsaved[key] for key in modeller.keys}
+        modeller, unsaved = self.modeller(networks), self._unsaved()
+        if missing := self.missing(modeller):
+            self.build(modeller, missing, progress)
+            with suppress(SidError):
+                # Another background's models go. Neural ones stay, as the network may be off only for now.
+                self._library.drop_models(keep=[*modeller.keys, built_in_fusion().key])
+        self._loaded = {key: self._load(key) | unsaved.get(key, {}) for key in modeller.keys}
         members = []
         for speaker in sorted(speakers, key=lambda speaker: speaker.id):
             stamps, models = zip(
@@ -80,26 +109,11 @@ class ModelCache:
                 members.append(modeller.member(speaker.id, speaker.name, *models)._replace(stamp=stamps[0]))
         return Roster(modeller.background, networks, members)
 
-    def _build_missing(self, modeller: Modeller, ids: Sequence[int], progress: Progress) -> dict[str, _Held]:
-        """Returns what a read-only or full disk would not take, which then lives in memory alone."""
-        stored = {key: self._library.model_stamps(key) for key in modeller.keys}
-        unsaved: dict[str, _Held] = {key: {} for key in stored}
-        missing = {i: keys for i in ids if (keys := [key for key in stored if i not in stored[key]])}
-        if not missing:
-            return unsaved
-        jobs = ((i, self._library.encoded_audio(i), keys) for i, keys in missing.items())
-        for speaker_id, recordings, models in parallel_map(
-            partial(_rebuild, modeller), jobs, progress, len(missing)
-        ):
-            for key, data in models.items():
-                try:
-                    self._library.store_model(speaker_id, key, data, recordings)
-                except SidError:
-                    unsaved[key][speaker_id] = -abs(hash(data)), data
-        with suppress(SidError):
-            # Models of another background go. Neural ones stay, as the network may be off for this run only.
-            self._library.drop_models(keep=[*modeller.keys, built_in_fusion().key])
-        return unsaved
+    def _unsaved(self) -> dict[str, _Held]:
+        """What a read-only or full disk would not take. It lives in memory until the library changes."""
+        if (revision := self._library.revision()) != self._unsaved_at[0]:
+            self._unsaved_at = revision, {}
+        return self._unsaved_at[1]
 
     def _load(self, key: str) -> _Held:
         stamps = self._library.model_stamps(key)
@@ -109,19 +123,20 @@ class ModelCache:
         }
 
 
-def stored_pieces(space: VoiceSpace, recordings: Iterable[bytes]) -> list[Floats]:
-    """The main voice's speech in some stored recordings, in pieces as long as a typical query."""
-    return spread(
-        [piece for data in recordings for piece in main_voice(space, decode(data)).pieces], MOST_PIECES
-    )
+class _Job(NamedTuple):
+    speaker_id: int
+    sounds: dict[int, Sound]
+    keys: list[str]
 
 
-def _rebuild(
-    modeller: Modeller, job: tuple[int, dict[int, bytes], list[str]]
-) -> tuple[int, list[int], dict[str, bytes]]:
-    speaker_id, recordings, keys = job
-    return (
-        speaker_id,
-        list(recordings),
-        modeller.build(stored_pieces(modeller.background.space, recordings.values()), keys),
-    )
+class _Built(NamedTuple):
+    speaker_id: int
+    recording_ids: list[int]
+    layouts: dict[int, bytes]
+    models: dict[str, bytes]
+
+
+def _rebuild(modeller: Modeller, job: _Job) -> _Built:
+    layouts = lay_out(modeller.background, job.sounds)
+    models = modeller.build(read_pieces(list(job.sounds.values())), job.keys)
+    return _Built(job.speaker_id, list(job.sounds), layouts, models)

@@ -9,9 +9,10 @@ from typing import Any, Literal, Self
 
 from numpy.typing import ArrayLike
 
+from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
 from sid_desktop.audio.convert import to_mono_16k
-from sid_desktop.audio.files import AnyPath, read_audio
+from sid_desktop.audio.files import AnyPath, read_clip
 from sid_desktop.engine.advice import Quality
 from sid_desktop.engine.background import outdated_notices
 from sid_desktop.engine.enroller import Enroller
@@ -20,6 +21,7 @@ from sid_desktop.engine.identifier import Identifier
 from sid_desktop.engine.identifiers import Identifiers, Setup
 from sid_desktop.engine.live import LiveIdentifiers
 from sid_desktop.engine.result import Result, Verdict
+from sid_desktop.engine.sampling import sample_speech
 from sid_desktop.errors import SidError
 from sid_desktop.neural.networks import Networks, chosen_networks, load_networks
 from sid_desktop.parallel import parallel_map
@@ -27,6 +29,11 @@ from sid_desktop.paths import default_library
 from sid_desktop.progress import Progress, silent
 from sid_desktop.settings import SearchOptions, Settings, load_settings
 from sid_desktop.store.library import Library, Speaker
+
+STILL_LEARNING = (
+    "Better recognition is still learning the voices, in the background. "
+    "The built-in engine answers until it has finished."
+)
 
 
 class Recognizer:
@@ -41,7 +48,7 @@ class Recognizer:
             self.use_neural(neural)
         self.library = Library(default_library() if folder is None else folder)
         self.notices = outdated_notices(self.library)  # for the user, once
-        self._identifiers = Identifiers(self.library)
+        self._identifiers, self._told_of_learning = Identifiers(self.library), False
         self._live = LiveIdentifiers(self.library, self._identifiers)
 
     def __enter__(self) -> Self:
@@ -52,6 +59,7 @@ class Recognizer:
 
     def close(self) -> None:
         self._live.close()
+        self._identifiers.close()
         self.library.close()
 
     @property
@@ -81,11 +89,21 @@ class Recognizer:
 
     def prepare(self, progress: Progress = silent) -> None:
         """Builds missing models and the search method's index, which otherwise happens on first use."""
+        self._identifiers.finish_learning(self.networks, progress)
         self.identifier(progress=progress)
 
+    @property
+    def learning(self) -> bool:
+        """Whether the built-in engine stood in for the speaker network, the last time that it was wanted."""
+        return self._identifiers.learning
+
     def identifier(self, search: SearchOptions | None = None, progress: Progress = silent) -> Identifier:
-        """For the library and the settings as they are now."""
-        return self._identifiers.get(self._setup(search), progress)
+        """For the library and the settings as they are now. It does not wait while `learning`."""
+        identifier = self._identifiers.get(self._setup(search), progress)
+        if self.learning and not self._told_of_learning:
+            self.notices.append(STILL_LEARNING)
+        self._told_of_learning = self.learning
+        return identifier
 
     def live_identifier(self) -> Identifier:
         """As `identifier`, but the last one stands in while models or an index are built."""
@@ -104,7 +122,7 @@ class Recognizer:
         if isinstance(audio, str | os.PathLike):
             return _identify_file(identifier, audio)
         started = perf_counter()
-        return identifier.identify(to_mono_16k(audio, rate), started)
+        return _identify(identifier, [to_mono_16k(audio, rate)], started)
 
     def identify_files(
         self, paths: Iterable[AnyPath] | AnyPath, progress: Progress = silent
@@ -171,9 +189,17 @@ def _override(
     )
 
 
+def _identify(identifier: Identifier, blocks: Iterable[Floats], started: float) -> Result:
+    samples, speech_seconds = sample_speech(blocks)
+    result = identifier.identify(samples, started)
+    if speech_seconds is None or not result.speech_seconds:
+        return result
+    return replace(result, speech_seconds=speech_seconds)
+
+
 def _identify_file(identifier: Identifier, path: AnyPath) -> Result:
-    started, warnings = perf_counter(), list[str]()
-    result = identifier.identify(read_audio(path, warn=warnings.append), started)
+    warnings = list[str]()
+    result = _identify(identifier, read_clip(path, warn=warnings.append), perf_counter())
     return replace(result, warnings=tuple(warnings))
 
 

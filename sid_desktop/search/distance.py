@@ -1,6 +1,7 @@
 """Pruning by the distance between adapted models (Zeinali, Sameti and Hadian, section III)."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,18 +14,27 @@ from sid_desktop.search.ranking import nearest
 from sid_desktop.settings import SearchOptions
 
 
+def reference_models(ubm: Gmm, utterances: Sequence[Floats], adaptation: str) -> Floats:
+    """(R, C, D): the adapted means of each utterance."""
+    return np.stack([adapt_means(ubm, frames, adaptation) for frames in utterances])
+
+
 class DistanceSearch:
     """Each enrollment utterance is a reference model, and the distances of a query's utterances add up."""
 
-    def __init__(self, ubm: Gmm, speakers: Iterable[Sequence[Floats]], options: SearchOptions) -> None:
+    def __init__(
+        self, ubm: Gmm, speakers: Iterable[Any], options: SearchOptions, adapted: bool = False
+    ) -> None:
+        """Each speaker is their utterances, or if `adapted`, the `reference_models` of those."""
         self._ubm, self._options = ubm, options
-        self._measure = MEASURES[options.distance](ubm, map(self._models, speakers))
-
-    def _models(self, utterances: Sequence[Floats]) -> Floats:
-        return np.stack([adapt_means(self._ubm, frames, self._options.adaptation) for frames in utterances])
+        references = (
+            speakers if adapted else (reference_models(ubm, own, options.adaptation) for own in speakers)
+        )
+        self._measure = MEASURES[options.distance](ubm, references)
 
     def distances(self, utterances: Sequence[Floats]) -> Floats:
-        return np.sum([self._measure(means) for means in self._models(utterances)], axis=0)
+        models = reference_models(self._ubm, utterances, self._options.adaptation)
+        return np.sum([self._measure(means) for means in models], axis=0)
 
     def shortlist(self, query: Query) -> Shortlist:
         return nearest(self.distances(query.utterances), self._options.shortlist)

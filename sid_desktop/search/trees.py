@@ -1,5 +1,7 @@
 """HMC and OHMC: per UBM component, a tree of super-speakers over the speakers' Gaussians."""
 
+from functools import partial
+
 import numpy as np
 
 from sid_desktop.arrays import Floats, Indices
@@ -7,6 +9,7 @@ from sid_desktop.models.agglomeration import hmc_groups, moment_match, ohmc_grou
 from sid_desktop.models.gmm import Gmm, expand
 from sid_desktop.progress import Progress, silent
 from sid_desktop.search.frame_scores import FrameSearch
+from sid_desktop.search.protocol import Recall, afresh
 from sid_desktop.settings import SearchOptions
 
 GROUPINGS = {"hmc": hmc_groups, "ohmc": ohmc_groups}
@@ -20,27 +23,42 @@ class TreeSearch(FrameSearch):
     Trees have K clusters of M members at most, and are padded to that.
     """
 
-    def __init__(self, ubm: Gmm, means: Floats, options: SearchOptions, progress: Progress = silent) -> None:
+    def __init__(
+        self,
+        ubm: Gmm,
+        means: Floats,
+        options: SearchOptions,
+        progress: Progress = silent,
+        recall: Recall = afresh,
+    ) -> None:
         super().__init__(ubm, means, options)
-        speakers, components, dimensions = means.shape
-        self.trees = []
-        for c in range(components):
-            progress(c, components)
-            self.trees.append(GROUPINGS[options.method](means[:, c], ubm.variances[c], options.cluster_size))
+        _, components, dimensions = means.shape
+        self._cluster_of = recall(partial(self._group, means, progress)).T.copy()
+        self.trees = [
+            [np.flatnonzero(labels == k).tolist() for k in range(labels.max() + 1)]
+            for labels in self._cluster_of
+        ]
 
         width = max(map(len, self.trees))
         depth = max(len(group) for tree in self.trees for group in tree)
         self._members = np.full((components, width, depth), _NOBODY)
-        self._cluster_of = np.empty((components, speakers), np.intp)
         supers = np.stack([ubm.means, ubm.variances])[:, :, None].repeat(width, axis=2)
         for c, tree in enumerate(self.trees):
             for k, group in enumerate(tree):
                 self._members[c, k, : len(group)] = group
-                self._cluster_of[c, group] = k
                 supers[:, c, k] = moment_match(means[group, c], ubm.variances[c])
         densities = Gmm(ubm.weights.repeat(width), *supers.reshape(2, -1, dimensions)).coefficients
         self._super_ratios = densities.reshape(components, width, -1) - ubm.coefficients[:, None]
         self._is_cluster = self._members[:, :, 0] != _NOBODY
+
+    def _group(self, means: Floats, progress: Progress) -> Indices:
+        """(S, C): each speaker's cluster in each tree."""
+        labels, grouping = np.empty(means.shape[:2], np.intp), GROUPINGS[self._options.method]
+        for c, variances in enumerate(self._ubm.variances):
+            progress(c, len(self._ubm.variances))
+            for k, group in enumerate(grouping(means[:, c], variances, self._options.cluster_size)):
+                labels[group, c] = k
+        return labels
 
     def _descend(self, frames: Floats) -> tuple[Indices, Floats, Indices]:
         """Each frame's component (T,), its super-speakers' ratios (T, K), and its best clusters (T, k)."""

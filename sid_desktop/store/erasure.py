@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from sid_desktop.errors import SidError
 from sid_desktop.store import transcripts
+from sid_desktop.store.schema import LAYOUT_KEY
 
 Undo = Callable[[], None]
 _Span = tuple[float, float]
@@ -43,7 +44,8 @@ class Erased(list[Callable[[Connection], object]]):
         [name] = sql.execute("SELECT name, key FROM names WHERE speaker_id = ?", (speaker_id,))
         self.append(partial(_require_vacant, speaker_id, *name))
         if heir:
-            for table in ("recordings", "turns", "members", "merges"):  # what both have goes with the source
+            # What both have goes with the source.
+            for table in ("recordings", "models", "turns", "members", "merges"):
                 move = f"UPDATE OR IGNORE {table} SET speaker_id = ? WHERE speaker_id = ?"
                 sql.execute(move, (heir, speaker_id))
         sql.execute("DELETE FROM speakers WHERE id = ?", (speaker_id,))
@@ -131,7 +133,12 @@ def erase_name(sql: Connection, speaker_id: int) -> None:
 
 
 def forget_models(sql: Connection, speaker_id: int) -> None:
-    sql.execute("DELETE FROM models WHERE speaker_id = ?", (speaker_id,))
+    """All but the layouts of the recordings that they still have."""
+    sql.execute(
+        f"""DELETE FROM models WHERE speaker_id = :id
+        AND key NOT IN (SELECT {LAYOUT_KEY} FROM recordings WHERE speaker_id = :id)""",
+        {"id": speaker_id},
+    )
 
 
 def touch_meetings(sql: Connection, meeting_id: int | None = None) -> int:

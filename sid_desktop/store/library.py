@@ -18,6 +18,7 @@ from sid_desktop.store.colours import COLOURS
 from sid_desktop.store.database import FILE_NAME, Database
 from sid_desktop.store.erasure import Erased, Undo
 from sid_desktop.store.names import LONGEST_NAME, clean_name, name_key, printable
+from sid_desktop.store.schema import LAYOUT_KEY
 
 if TYPE_CHECKING:
     from sid_desktop.arrays import Floats
@@ -51,6 +52,7 @@ class Take:
     seconds: float
     speech_seconds: float
     label: str = ""
+    layout: bytes | None = field(default=None, repr=False)  # for `Library.layouts`
 
 
 _SPEAKERS = """SELECT speakers.id, name, colour, present, count(speech_seconds), total(speech_seconds)
@@ -221,13 +223,33 @@ class Library:
         ]
 
     def encoded_audio(self, speaker_id: int) -> dict[int, bytes]:
-        return self._checked_audio("speaker_id", speaker_id)
+        rows = self.database.rows("SELECT id FROM recordings WHERE speaker_id = ? ORDER BY id", speaker_id)
+        return {number: flac for (number,) in rows if (flac := self.flac(number)) is not None}
+
+    def flac(self, recording_id: int) -> bytes | None:
+        """None if the recording is gone."""
+        query = """SELECT name, digest, typeof(flac) FROM recordings JOIN audio ON recording_id = id
+            JOIN names USING (speaker_id) WHERE id = ?"""
+        with self.database.snapshot() as sql:
+            if not (row := sql.execute(query, (recording_id,)).fetchone()):
+                return None
+            name, digest, kind = row
+            flac = b""
+            if kind == "blob":
+                with sql.blobopen("audio", "flac", recording_id, readonly=True) as blob:
+                    flac = blob.read()  # a query would hold it twice
+        if _digest(flac) != digest:
+            raise SidError(
+                f"Recording {recording_id} of {name} is damaged in {self.database.path}. "
+                "Remove that recording, or restore a backup."
+            )
+        return flac
 
     def audio(self, recording_id: int) -> "Floats":
         from sid_desktop.audio.lossless import decode
 
-        if found := self._checked_audio("id", recording_id):
-            return decode(found[recording_id])
+        if flac := self.flac(recording_id):
+            return decode(flac)
         raise SidError("That recording is no longer in the library.")
 
     def holds(self, speaker_id: int, take: Take) -> bool:
@@ -283,6 +305,11 @@ class Library:
         """By speaker id, a number that is new each time their model is stored."""
         return dict(self.database.rows("SELECT speaker_id, stamp FROM models WHERE key = ?", key))
 
+    def model_keys(self, speaker_id: int) -> set[str]:
+        return {
+            key for (key,) in self.database.rows("SELECT key FROM models WHERE speaker_id = ?", speaker_id)
+        }
+
     def models(self, key: str, speaker_ids: Iterable[int]) -> Iterator[tuple[int, bytes]]:
         """Leaves out speakers who have no such model. No lock is held between items."""
         query = "SELECT speaker_id, data FROM models WHERE key = ? AND speaker_id IN ({})"
@@ -299,9 +326,29 @@ class Library:
             if rows and set(rows) == set(zip(recording_ids)):
                 _insert_model(sql, speaker_id, key, data)
 
+    def store_shares(self, key: str, shares: Mapping[int, bytes]) -> None:
+        """Something made from many speakers, by speaker id, so that each one's share is erased with them."""
+        with self.database.transaction() as sql:
+            for (speaker_id,) in sql.execute("SELECT id FROM speakers").fetchall():
+                if speaker_id in shares:
+                    _insert_model(sql, speaker_id, key, shares[speaker_id])
+
+    def layouts(self, speaker_id: int) -> dict[int, bytes | None]:
+        """By recording id, in order, any note of where its speech is. It lasts as long as the recording."""
+        query = f"""SELECT id, data FROM recordings LEFT JOIN models
+            ON models.speaker_id = recordings.speaker_id AND key = {LAYOUT_KEY}
+            WHERE recordings.speaker_id = ? ORDER BY id"""
+        return dict(self.database.rows(query, speaker_id))
+
+    def store_layouts(self, layouts: Mapping[int, bytes]) -> None:
+        with self.database.transaction() as sql:
+            for recording_id, layout in layouts.items():
+                _insert_layout(sql, recording_id, layout)
+
     def drop_models(self, keep: Collection[str]) -> None:
+        """Keeps the layouts too. A key such as `a/b` stays or goes with `a`."""
         for (key,) in self.database.rows("SELECT DISTINCT key FROM models"):
-            if key not in keep:
+            if key.partition("/")[0] not in (*keep, "layout"):
                 with self.database.transaction() as sql:
                     sql.execute("DELETE FROM models WHERE key = ?", (key,))
 
@@ -324,20 +371,6 @@ class Library:
             yield sql
             if sql.total_changes != before:
                 sql.execute("UPDATE state SET revision = revision + 1")
-
-    def _checked_audio(self, column: str, value: int) -> dict[int, bytes]:
-        rows = self.database.rows(
-            f"""SELECT id, name, flac, digest FROM recordings JOIN audio ON recording_id = id
-            JOIN names USING (speaker_id) WHERE {column} = ? ORDER BY id""",
-            value,
-        )
-        for recording_id, name, flac, digest in rows:
-            if not isinstance(flac, bytes) or _digest(flac) != digest:
-                raise SidError(
-                    f"Recording {recording_id} of {name} is damaged in {self.database.path}. "
-                    "Remove that recording, or restore a backup."
-                )
-        return {recording_id: flac for recording_id, _, flac, _ in rows}
 
 
 def _speaker(speaker_id: int, name: str, colour: int, present: int, *totals: Any) -> Speaker:
@@ -385,9 +418,22 @@ def _insert_take(sql: Connection, speaker_id: int, take: Take) -> int | None:
         "INSERT INTO recordings (speaker_id, digest, seconds, speech_seconds, added) VALUES (?, ?, ?, ?, ?)",
         (*identity, float(take.seconds), float(take.speech_seconds), time.time()),
     ).lastrowid
-    row = recording_id, printable(take.label[-LONGEST_NAME:]), take.audio
-    sql.execute("INSERT INTO audio (recording_id, label, flac) VALUES (?, ?, ?)", row)
+    assert recording_id
+    row = recording_id, printable(take.label[-LONGEST_NAME:]), len(take.audio)
+    sql.execute("INSERT INTO audio (recording_id, label, flac) VALUES (?, ?, zeroblob(?))", row)
+    with sql.blobopen("audio", "flac", recording_id) as blob:
+        blob.write(take.audio)  # as a parameter, it would be copied twice
+    if take.layout:
+        _insert_layout(sql, recording_id, take.layout)
     return recording_id
+
+
+def _insert_layout(sql: Connection, recording_id: int, layout: bytes) -> None:
+    sql.execute(
+        f"""INSERT OR REPLACE INTO models (speaker_id, key, padding, data)
+        SELECT speaker_id, {LAYOUT_KEY}, x'', ? FROM recordings WHERE id = ?""",
+        (layout, recording_id),
+    )
 
 
 def _insert_model(sql: Connection, speaker_id: int, key: str, data: bytes) -> None:

@@ -235,7 +235,7 @@ def test_listening_goes_on_while_models_are_built_but_never_names_the_deleted(re
 
     assert named("John") == "John"
     may_finish, build, library = threading.Event(), Modeller.build, recognizer.library
-    library.enroll("Cori", read_takes(built_in_background().space, [enrollment("Cori")]).usable)
+    library.enroll("Cori", read_takes(built_in_background(), [enrollment("Cori")]).usable)
     monkeypatch.setattr(Modeller, "build", slow_build)
     assert (named("John"), named("Cori")) == ("John", None)
     library.delete(library.named("John").id)

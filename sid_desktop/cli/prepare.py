@@ -1,0 +1,90 @@
+"""Building everyone's models: at the user's word, or in a process that outlives the command."""
+
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+import sid_desktop
+from sid_desktop.cli.console import progress_bar, say
+from sid_desktop.errors import Cancelled
+from sid_desktop.store.database import FILE_NAME
+
+if TYPE_CHECKING:
+    from sid_desktop.cli.invocation import Invocation
+    from sid_desktop.engine import Recognizer
+
+LOCK_NAME = f"{FILE_NAME}-preparing"
+if sys.platform == "win32":
+    _UNSEEN = subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS
+else:
+    _UNSEEN = 0
+
+
+@click.command()
+@click.option("--unattended", is_flag=True, hidden=True)
+@click.pass_obj
+def prepare(invocation: "Invocation", unattended: bool) -> None:
+    """Build all missing models and indexes now.
+
+    When Better recognition is turned on for many people, other commands do not wait for this.
+    """
+    if unattended:
+        _prepare_alone(invocation)
+        return
+    recognizer = invocation.recognizer()
+    with progress_bar("Building models") as progress:
+        recognizer.prepare(progress)
+    say("All models are built.")
+
+
+def hand_over_learning(recognizer: "Recognizer", neural: object) -> None:
+    """As a command ends, leaves whom the speaker network has yet to learn to a process of its own."""
+    if not recognizer.learning:
+        return
+    program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-m", "sid_desktop.cli"]
+    networks = ["--neural", str(neural.absolute())] if isinstance(neural, Path) else []
+    subprocess.Popen(
+        [
+            *program,
+            "--library",
+            str(recognizer.library.folder.absolute()),
+            *networks,
+            "prepare",
+            "--unattended",
+        ],
+        cwd=Path(sid_desktop.__file__).parents[
+            1
+        ],  # `-m` imports from there, and never from the user's folder
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=_UNSEEN,
+    )
+
+
+def _prepare_alone(invocation: "Invocation") -> None:
+    """At low priority, one process to a library, and only for as long as its lock file is there."""
+    lock = invocation.folder / LOCK_NAME
+
+    def while_locked(done: float, total: float) -> None:
+        if not lock.exists():
+            raise Cancelled
+
+    if sys.platform != "win32":
+        os.nice(10)
+    # SQLite's locks work on every system, and end with their process.
+    with suppress(sqlite3.Error), closing(sqlite3.connect(lock, timeout=0)) as held:
+        held.execute("PRAGMA journal_mode = OFF")
+        held.execute("BEGIN EXCLUSIVE")
+        try:
+            invocation.recognizer().prepare(while_locked)
+        finally:
+            held.close()
+            lock.unlink(missing_ok=True)
