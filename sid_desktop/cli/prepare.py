@@ -5,13 +5,14 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 import sid_desktop
-from sid_desktop.cli.console import progress_bar, say
+from sid_desktop.cli.console import note, progress_bar, say
 from sid_desktop.errors import Cancelled
 from sid_desktop.store.database import FILE_NAME
 
@@ -44,9 +45,16 @@ def prepare(invocation: "Invocation", unattended: bool) -> None:
 
 
 def hand_over_learning(recognizer: "Recognizer", neural: object) -> None:
-    """As a command ends, leaves whom the speaker network has yet to learn to a process of its own."""
+    """When this command ends, whoever the speaker network has yet to learn goes to a process of its own."""
+    context = click.get_current_context()
+    if context.command is not prepare:  # which, if it failed or was interrupted, would only start again
+        context.call_on_close(partial(_start_unattended, recognizer, neural))
+
+
+def _start_unattended(recognizer: "Recognizer", neural: object) -> None:
     if not recognizer.learning:
         return
+    note("To wait for Better recognition to learn everyone: sid prepare")
     program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-m", "sid_desktop.cli"]
     networks = ["--neural", str(neural.absolute())] if isinstance(neural, Path) else []
     subprocess.Popen(
