@@ -6,62 +6,13 @@ import threading
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
 from sid_desktop.store.turn import Word
-from sid_desktop.transcription.passage import MARGIN, WINDOW, Passage, Piece
+from sid_desktop.transcription.passage import WINDOW, Piece
+from sid_desktop.transcription.phrases import Phrase, Phrases
 from sid_desktop.transcription.transcriber import Transcriber
 
-ENDING_PAUSE = round(0.4 * RATE)
-LONGEST_PHRASE = round(4.5 * RATE)  # with the time that Whisper takes, words come at least every 6 s
 BEHIND_FROM = 8 * RATE  # since the oldest speech whose words are due
 LONGEST_BACKLOG = 2 * WINDOW
 SKIPPED = "This computer cannot keep up with the words, so some were left out. A smaller model is faster."
-
-
-class Phrases:
-    """Collects speech, and tells how much of it is ready: up to the latest pause or change of speaker."""
-
-    def __init__(self) -> None:
-        self.now = 0  # in samples, like all positions here
-        self._held, self._lead_in = Passage(), Passage()
-        self._ready = 0  # an offset in what is held
-        self._speech_end = -ENDING_PAUSE
-
-    @property
-    def ready(self) -> int:
-        return self._ready
-
-    def push(self, piece: Piece, speaking: bool) -> None:
-        if piece.start - self._speech_end >= ENDING_PAUSE:  # the source was away
-            self.end_all()
-        self.now = piece.end
-        if speaking:
-            lead_in = self._lead_in.split(self._lead_in.offset_at(piece.start - MARGIN))[1]
-            for part in (*lead_in.pieces, piece):
-                self._held = self._held.plus(part)
-            self._lead_in, self._speech_end = Passage(), piece.end
-        else:
-            tail = max(self._speech_end + MARGIN - piece.start, 0)
-            self._held = self._held.plus(Piece(piece.start, piece.samples[:tail]))
-            lead_in = self._lead_in.plus(Piece(piece.start + tail, piece.samples[tail:]))
-            self._lead_in = lead_in.split(len(lead_in) - MARGIN)[1]
-        if self.now - self._speech_end >= ENDING_PAUSE:
-            self.end_all()
-        elif len(self._held) - self._ready >= LONGEST_PHRASE:
-            self._ready = self._held.pause_between(len(self._held) - LONGEST_PHRASE // 2, len(self._held))
-
-    def end_at(self, position: int) -> None:
-        """A speaker's change is known only roughly, so the cut goes to the quietest moment near it."""
-        offset = self._held.offset_at(position)
-        if offset - self._ready > 2 * MARGIN:
-            self._ready = self._held.pause_between(offset - 2 * MARGIN, offset + 2 * MARGIN)
-
-    def end_all(self) -> None:
-        self._ready = len(self._held)
-
-    def take(self) -> Passage:
-        """All that is ready, up to a window. One call for many phrases is how a late worker catches up."""
-        window, _ = self._held.split(self._ready)[0].next_window()
-        self._held, self._ready = self._held.split(len(window))[1], self._ready - len(window)
-        return window
 
 
 class LiveTranscriber:
@@ -81,7 +32,7 @@ class LiveTranscriber:
     def behind(self) -> bool:
         with self._changed:
             waited = 0 if self._due is None else self._phrases.now - self._due
-            return not self._wait and max(waited, self._phrases.ready) >= BEHIND_FROM
+            return not self._wait and max(waited, len(self._phrases)) >= BEHIND_FROM
 
     def push(self, samples: Floats, start: float, speaking: bool) -> None:
         """Takes all sound, silence too, with its start in seconds."""
@@ -91,9 +42,9 @@ class LiveTranscriber:
             self._phrases.push(Piece(round(start * RATE), samples), speaking)
             self._changed.notify_all()
             if self._wait:
-                self._changed.wait_for(lambda: self._closed or self._phrases.ready <= WINDOW)
-            elif self._phrases.ready > LONGEST_BACKLOG:
-                self._phrases.take()
+                self._changed.wait_for(lambda: self._closed or len(self._phrases) <= WINDOW)
+            elif len(self._phrases) > LONGEST_BACKLOG:
+                self._phrases.skip()
                 self.problem = SKIPPED
 
     def end_turn(self, seconds: float) -> None:
@@ -118,10 +69,10 @@ class LiveTranscriber:
 
     def _work(self) -> None:
         try:
-            while passage := self._next_passage():
-                words = self._transcriber.transcribe(passage)
+            while phrase := self._next_phrase():
+                words = self._transcriber.transcribe(phrase.passage, phrase.known)
                 with self._changed:
-                    self._words += words
+                    self._words += self._phrases.settle(phrase, words)
                     self._due = None
                     if not self._phrases.ready:
                         self.problem = None
@@ -132,12 +83,13 @@ class LiveTranscriber:
                 self._closed, self._due, self._phrases = True, None, Phrases()
                 self._changed.notify_all()
 
-    def _next_passage(self) -> Passage:
-        """Empty at the end. Nobody waits for a file's words, so it gets whole windows, which cost least."""
-        least = WINDOW if self._wait else 0
+    def _next_phrase(self) -> Phrase | None:
+        """None at the end. Nobody waits for a file's words, so it gets whole windows, which cost least."""
         with self._changed:
-            self._changed.wait_for(lambda: self._closed or self._phrases.ready > least)
-            passage = self._phrases.take()
-            self._due = passage.pieces[-1].end if passage else None
+            self._changed.wait_for(
+                lambda: self._closed or (len(self._phrases) > WINDOW if self._wait else self._phrases.ready)
+            )
+            phrase = self._phrases.take() if len(self._phrases) else None
+            self._due = phrase.passage.pieces[-1].end if phrase else None
             self._changed.notify_all()
-            return passage
+            return phrase

@@ -36,12 +36,14 @@ class Passage:
     def __len__(self) -> int:
         return sum(len(piece.samples) for piece in self.pieces)
 
-    def plus(self, piece: Piece) -> "Passage":
-        if not len(piece.samples):
-            return self
-        if self.pieces and (last := self.pieces[-1]).end == piece.start:
-            return Passage((*self.pieces[:-1], Piece(last.start, join([last.samples, piece.samples]))))
-        return Passage((*self.pieces, piece))
+    def plus(self, *more: Piece) -> "Passage":
+        pieces = list(self.pieces)
+        for piece in more:
+            if pieces and pieces[-1].end == piece.start:
+                pieces[-1] = Piece(pieces[-1].start, join([pieces[-1].samples, piece.samples]))
+            elif len(piece.samples):
+                pieces.append(piece)
+        return Passage(tuple(pieces))
 
     def samples(self) -> Floats:
         return join(piece.samples for piece in self.pieces)
@@ -57,6 +59,9 @@ class Passage:
             before = before.plus(Piece(start, samples[:cut]))
             after = after.plus(Piece(start + cut, samples[cut:]))
         return before, after
+
+    def since(self, position: int) -> "Passage":
+        return self.split(self.offset_at(position))[1]
 
     def pause_between(self, earliest: int, latest: int) -> int:
         """The offset of the quietest moment, where a cut is least likely to halve a word."""

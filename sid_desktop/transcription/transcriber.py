@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,10 +14,10 @@ from sid_desktop.neural.catalogue import WHISPER, megabytes
 from sid_desktop.neural.networks import Networks
 from sid_desktop.neural.runtime import import_failure
 from sid_desktop.settings import AUTO, Settings, load_settings, save_settings
-from sid_desktop.store.turn import Word
+from sid_desktop.store.turn import Word, text_of
 from sid_desktop.transcription.models import find_whisper
 from sid_desktop.transcription.passage import Passage
-from sid_desktop.transcription.words import whole_words
+from sid_desktop.transcription.words import after, whole_words
 
 NOT_INSTALLED = 'Words need this project\'s "words" extra installed.'
 # Without tokenizer.json, faster-whisper would fetch one from the hub unasked.
@@ -53,29 +53,31 @@ class Transcriber:
         self._votes = dict[str, float]()
         self._lock = threading.Lock()
 
-    def transcribe(self, passage: Passage) -> list[Word]:
-        """Of at most one window, on the recording's clock."""
+    def transcribe(self, passage: Passage, known: Sequence[Word] = ()) -> list[Word]:
+        """Of at most one window, on the recording's clock. It begins with `known`, which is left out."""
         samples = passage.samples()
         if len(samples) < RATE // 10 or not samples.any():
             return []
         with self._lock:
             try:
-                return passage.place(self._words(samples / abs(samples).max()))
+                prefix = text_of(known)
+                return passage.place(after(prefix, self._words(samples / abs(samples).max(), prefix)))
             finally:
                 self._model.forget()
 
-    def _words(self, samples: Floats) -> Iterator[Word]:
+    def _words(self, samples: Floats, prefix: str) -> Iterator[Word]:
         seconds = len(samples) / RATE
         segments, _ = self._model.transcribe(
             samples,
             self._language or self._detect_language(samples),
+            prefix=prefix or None,
             beam_size=BEAMS if seconds > PHRASE_SECONDS else 1,
             best_of=1,
             temperature=(0.0, 0.4),
             condition_on_previous_text=False,
             without_timestamps=True,
             word_timestamps=True,
-            max_new_tokens=min(round(TOKENS_A_SECOND * (seconds + 1)), 440),
+            max_new_tokens=min(round(TOKENS_A_SECOND * (seconds + 1)), self._model.room_after(prefix)),
         )
         for segment in segments:
             yield from whole_words(Word(word.start, word.end, word.word) for word in segment.words)

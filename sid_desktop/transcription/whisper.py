@@ -9,6 +9,7 @@ from sid_desktop.arrays import Floats
 
 # Whisper pads all sound to 3,000 frames. Half as many serve a live phrase as well, and cost far less.
 PHRASE_FRAMES, PADDED_PHRASE_FRAMES = 1000, 1500
+PROMPT_TOKENS = 4  # the start, the language, the task, and "no timestamps"
 
 
 class Whisper(WhisperModel):
@@ -26,6 +27,11 @@ class Whisper(WhisperModel):
     def language_probabilities(self, samples: Floats) -> dict[str, float]:
         features = self.feature_extractor(samples)[..., :-1]  # `transcribe` leaves out the last frame too
         return dict(self.detect_language(features=features)[2])
+
+    def room_after(self, prefix: str) -> int:
+        """In tokens. faster-whisper cuts a prefix at half of the decoder's length."""
+        given = len(self.hf_tokenizer.encode(f" {prefix}", add_special_tokens=False))
+        return self.max_length - PROMPT_TOKENS - min(given, self.max_length // 2)
 
     def forget(self) -> None:
         self._last = None

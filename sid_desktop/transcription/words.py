@@ -27,6 +27,15 @@ def whole_words(parts: Iterable[Word]) -> list[Word]:
     return words
 
 
+def after(prefix: str, words: Iterable[Word]) -> Iterator[Word]:
+    """Leaves out the words that Whisper was told to begin with, and any ending that it gave the last."""
+    left = len("".join(prefix.split()))
+    for word in words:
+        if left <= 0:
+            yield word
+        left -= len("".join(word.text.split()))
+
+
 def assign_words(turns: Sequence[Turn], words: Iterable[Word]) -> list[Turn]:
     """The turns, each with its words in place of those it had.
 

@@ -18,7 +18,7 @@ SAID = "<b>hello</b>"
 
 
 class Parrot:
-    def transcribe(self, passage):
+    def transcribe(self, passage, known=()):
         return passage.place(Word(second + 0.2, second + 0.5, SAID) for second in range(len(passage) // RATE))
 
 

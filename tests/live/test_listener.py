@@ -239,8 +239,9 @@ def test_a_long_silence_closes_the_meeting_and_the_next_speech_opens_one(lull, r
 class Counting:
     """Hears a word in the middle of each second of speech."""
 
-    def transcribe(self, passage):
-        return passage.place([Word(at + 0.4, at + 0.6, "word") for at in range(len(passage) // RATE)])
+    def transcribe(self, passage, known=()):
+        words = passage.place([Word(at + 0.4, at + 0.6, "word") for at in range(len(passage) // RATE)])
+        return words[len(known) :]
 
 
 def test_words_reach_the_captions_the_turns_and_the_log(recognizer, speech):
@@ -266,9 +267,9 @@ def test_a_stuck_transcriber_says_so_and_holds_up_no_name(recognizer, speech, fa
     released = threading.Event()
 
     class Stuck(Counting):
-        def transcribe(self, passage):
+        def transcribe(self, passage, known=()):
             released.wait(60)
-            return super().transcribe(passage)
+            return super().transcribe(passage, known)
 
     fake_audio.keep_playing(speech["John"])
     with Listener(recognizer.identifier, Microphone()) as listener:

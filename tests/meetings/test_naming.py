@@ -92,7 +92,7 @@ def test_a_copy_of_the_file_continues_the_same_work(recognizer, archive, meeting
 
 def test_words_are_kept_with_the_meeting_and_outlast_another_analysis(recognizer, archive, meeting):
     class OneWordASecond:
-        def transcribe(self, passage):
+        def transcribe(self, passage, known=()):
             return passage.place([Word(n, n + 0.3, "la") for n in range(len(passage) // RATE)])
 
     analyse(recognizer, archive, CONVERSATION, Analysis(words=True), transcriber=OneWordASecond())

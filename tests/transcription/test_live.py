@@ -5,8 +5,11 @@ import numpy as np
 import pytest
 
 from sid_desktop.audio import RATE
-from sid_desktop.transcription.live import SKIPPED, LiveTranscriber, Phrases
-from sid_desktop.transcription.passage import Piece
+from sid_desktop.store.turn import text_of
+from sid_desktop.transcription.live import SKIPPED, LiveTranscriber
+from sid_desktop.transcription.passage import Passage, Piece
+from sid_desktop.transcription.phrases import Phrase, Phrases
+from tests.meetings.logs import said
 from tests.transcription.tones import ToneTranscriber, talk
 from tests.waiting import wait_for
 
@@ -25,33 +28,52 @@ def feed(live, spans, seconds):
     return words
 
 
-def phrases_and_times(spans, seconds):
+def captions(spans, seconds, changes=()):
+    """When each phrase was taken, the phrase, and its final words."""
     phrases = Phrases()
     for samples, start, speaking in blocks(talk(spans, seconds)[0], spans):
         phrases.push(Piece(round(start * RATE), samples), speaking)
+        for change in (change for change in changes if change < start):
+            phrases.end_at(round(change * RATE))
         if phrases.ready:
-            yield phrases.take(), phrases.now / RATE
+            phrase = phrases.take()
+            heard = ToneTranscriber().transcribe(phrase.passage, phrase.known)
+            yield phrases.now / RATE, phrase, phrases.settle(phrase, heard)
 
 
 def test_a_phrase_is_ready_soon_after_it_ends_and_holds_little_silence():
-    (first, ready), (second, later) = phrases_and_times([(2, 4), (10, 11)], 20)
-    assert (ready, later) == (4.4, 11.4) and (len(first), len(second)) == (2.5 * RATE, 1.5 * RATE)
+    times, phrases, _ = zip(*captions([(2, 4), (10, 11)], 20, changes=[2, 10]), strict=True)
+    assert times == (4.4, 11.4) and [len(phrase.passage) / RATE for phrase in phrases] == [2.5, 1.5]
 
 
-def test_a_monologue_is_cut_often_and_between_words():
-    passages, times = zip(*phrases_and_times([(0, 30)], 31), strict=True)
-    assert all(later - earlier <= 4.6 for earlier, later in pairwise((0, *times)))
-    assert [word for passage in passages for word in ToneTranscriber().transcribe(passage)] == talk(
-        [(0, 30)], 31
-    )[1]
+def test_a_monologue_comes_often_in_whole_words_that_are_heard_after_those_before():
+    times, phrases, words = zip(*captions([(0.1, 30)], 31), strict=True)
+    assert all(later - earlier <= 3.1 for earlier, later in pairwise((0, *times)))
+    assert [word for some in words for word in some] == talk([(0.1, 30)], 31)[1]
+    assert all(phrase.known and len(phrase.passage) < 8 * RATE for phrase in phrases[1:])
 
 
-def test_a_change_of_speaker_needs_no_pause():
-    with closing(LiveTranscriber(ToneTranscriber())) as live:
-        words = feed(live, [(0, 3)], 3)
-        live.end_turn(2)
-        heard = wait_for(live.take_words)
-        assert heard == words[: len(heard)] and abs(heard[-1].end - 2) <= 0.25
+@pytest.mark.parametrize("change", [1, 2, 2.9, 3.4, 5.9])
+def test_a_change_of_speaker_needs_no_pause(change):
+    shown = {word: time for time, _, words in captions([(0, 9)], 9, [change]) for word in words}
+    assert all(shown[word] <= change + 1.1 for word in talk([(0, 9)], 9)[1] if word.end <= change)
+
+
+def test_a_sound_without_words_is_not_heard_again_and_again():
+    phrases, lengths = Phrases(), []
+    for start in range(0, 60 * RATE, BLOCK):
+        phrases.push(Piece(start, np.ones(BLOCK)), speaking=True)
+        if phrases.ready:
+            lengths.append(len((phrase := phrases.take()).passage) / RATE)
+            phrases.settle(phrase, [])
+    assert len(lengths) == 20 and max(lengths) <= 6
+
+
+@pytest.mark.parametrize(("heard", "kept"), [("We go on. Yes", "Yes"), ("go on.", "go on.")])
+def test_words_that_only_repeat_the_known_ones_are_left_out(heard, kept):
+    phrase = Phrase(Passage((Piece(0, np.ones(6 * RATE)),)), said(0, "So we go on."), 4 * RATE, False)
+    words = Phrases().settle(phrase, said(1, heard))
+    assert text_of(words) == kept and words[0].start >= 4
 
 
 @pytest.mark.parametrize("wait", [False, True])
@@ -100,7 +122,7 @@ def test_a_worker_that_cannot_keep_up_skips_the_oldest_speech_and_says_so():
 @pytest.mark.parametrize("wait", [False, True])
 def test_a_failure_is_reported_and_holds_nobody_up(wait):
     class Broken:
-        def transcribe(self, passage):
+        def transcribe(self, passage, known=()):
             raise MemoryError
 
     with closing(LiveTranscriber(Broken(), wait)) as live:

@@ -23,6 +23,8 @@ def test_real_speech_gets_its_words_and_times_from_one_encoding(networks_folder,
     words = transcriber.transcribe(Passage((Piece(100 * RATE, faint),)))
     assert "should answer the bell" in text_of(words).lower() and len(encodings) == 1
     assert 100 <= words[0].start < 101 and 105 < words[-1].end <= 106.2
+    rest = transcriber.transcribe(Passage((Piece(100 * RATE, faint),)), known=words[:5])
+    assert rest[0].text == words[5].text and abs(len(rest) - len(words[5:])) <= 1
 
 
 def test_without_a_model_it_says_how_to_get_one():

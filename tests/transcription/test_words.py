@@ -3,7 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sid_desktop.store.turn import Turn, Word, text_of
-from sid_desktop.transcription.words import FARTHEST_SECONDS, TELLING_SECONDS, assign_words, whole_words
+from sid_desktop.transcription.words import (
+    FARTHEST_SECONDS,
+    TELLING_SECONDS,
+    after,
+    assign_words,
+    whole_words,
+)
 
 spans = st.tuples(st.integers(0, 80), st.integers(0, 20)).map(lambda pair: (pair[0] / 4, sum(pair) / 4))
 
@@ -73,3 +79,8 @@ def test_a_word_that_whisper_broke_at_its_punctuation_is_whole_again():
     parts = [" long", "-term", " ", " 2", ".5", " -3", "你好", "世界"]
     words = whole_words(Word(place, place + 1, text) for place, text in enumerate(parts))
     assert words == [(0, 2, "long-term"), (3, 5, "2.5"), (5, 6, "-3"), (6, 7, "你好"), (7, 8, "世界")]
+
+
+def test_the_words_that_whisper_was_given_are_left_out_however_it_divides_them():
+    assert text_of(after("It is 2", spoken(0, "It is 2.5, or so"))) == "or so"
+    assert text_of(after("你好世界", spoken(0, "你 好世 界 再见"))) == "再见"

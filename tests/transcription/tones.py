@@ -25,10 +25,12 @@ class ToneTranscriber:
         self.passages, self.may_answer = [], threading.Event()
         self.may_answer.set()
 
-    def transcribe(self, passage):
+    def transcribe(self, passage, known=()):
         assert len(passage) <= WINDOW
         self.passages.append(passage)
         assert self.may_answer.wait(60)
         samples = passage.samples()
         edges = np.flatnonzero(np.diff(samples, prepend=0, append=0)).reshape(-1, 2)
-        return passage.place(Word(a / RATE, b / RATE, f"{samples[a]:.0f}") for a, b in edges.tolist())
+        words = passage.place(Word(a / RATE, b / RATE, f"{samples[a]:.0f}") for a, b in edges.tolist())
+        assert words[: len(known)] == list(known)
+        return words[len(known) :]
