@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from sid_desktop.cli.console import note, progress_bar, warn
+from sid_desktop.cli.prepare import hand_over_learning
 from sid_desktop.cli.settings import changed
 from sid_desktop.errors import SidError
 from sid_desktop.files import refuse_inputs
@@ -44,15 +45,16 @@ class Invocation:
         elif self._could_be_better(recognizer):
             note(BETTER)
         click.get_current_context().call_on_close(partial(_give_notices, recognizer))
+        hand_over_learning(recognizer, self.neural)
         _give_notices(recognizer)
         return recognizer
 
     def built(self, choices: Mapping[str, Any] | None = None) -> "Recognizer":
-        """With every model in place, under the user's settings and this run's `tuning_options`."""
+        """Ready to answer, under the user's settings and this run's `tuning_options`."""
         recognizer = self.recognizer()
         recognizer.settings = changed(recognizer.settings, choices or {})
         with progress_bar("Building models") as progress:
-            recognizer.prepare(progress)
+            recognizer.identifier(progress=progress)
         _give_notices(recognizer)
         return recognizer
 
