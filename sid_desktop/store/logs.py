@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import groupby
@@ -98,14 +98,20 @@ class Logs:
             0
         ][0]
 
-    def saying(self, text: str) -> list[tuple[int, Turn]]:
-        """Each turn whose letters hold those of `text`, with its meeting's id."""
-        with self._database.snapshot() as sql:
-            return [
-                (meeting_id, _turn(row, {turn_id: words}))
-                for meeting_id, turn_id, words in transcripts.containing(sql, text)
-                for row in sql.execute(f"{_TURNS} AND id = ?", (meeting_id, turn_id))
-            ]
+    def saying(self, text: str, speaker_id: int | None = None) -> Iterator[tuple[int, Turn]]:
+        """Each turn whose letters hold those of `text`, with its meeting's id.
+
+        The last meeting comes first. No more is read than is asked for, and no lock is held in between.
+        """
+        query = """SELECT id FROM meetings
+            WHERE ? IS NULL OR id IN (SELECT meeting_id FROM turns WHERE speaker_id = ?) ORDER BY id DESC"""
+        for (meeting_id,) in self._database.rows(query, speaker_id, speaker_id):
+            with self._database.snapshot() as sql:
+                said = transcripts.containing(sql, meeting_id, text)
+                rows = [row for i in said for row in sql.execute(f"{_TURNS} AND id = ?", (meeting_id, i))]
+            for turn in sorted((_turn(row, said) for row in rows), key=lambda turn: turn.start):
+                if speaker_id in (None, turn.speaker_id):
+                    yield meeting_id, turn
 
     def read(self, meeting_id: int) -> Stored:
         key = (meeting_id if meeting_id.bit_length() < 63 else 0,)

@@ -1,14 +1,16 @@
 """Turns' words on disk. They are personal, so each row is padded (see `schema`), and holds many turns."""
 
 import json
+import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 from sqlite3 import Connection
 
 from sid_desktop.store.turn import Word
 
 TURNS_IN_A_PART = 64
+_TURN_ID = re.compile(r'"(\d+)":(?=\[)')  # no word can hold this, as its quotes are escaped
 
 Words = tuple[Word, ...]
 
@@ -45,17 +47,17 @@ def write(sql: Connection, meeting_id: int, changes: Mapping[int, Words]) -> dic
     return former
 
 
-def containing(sql: Connection, text: str) -> Iterator[tuple[int, int, Words]]:
-    """The meeting's id, the id and the words of each turn whose letters hold those of `text`."""
+def containing(sql: Connection, meeting_id: int, text: str) -> dict[int, Words]:
+    """By turn id, the words of the turns whose letters hold those of `text`."""
     wanted = fold(text)
-    parts = sql.execute(
-        "SELECT meeting_id, words FROM transcripts WHERE instr(folded, ?) ORDER BY meeting_id DESC, part",
-        (wanted,),
-    )
-    for meeting_id, part in parts:
-        for turn_id, words in _decode(part).items():
-            if wanted in _folded(words):
-                yield meeting_id, turn_id, words
+    query = "SELECT folded, words FROM transcripts WHERE meeting_id = ? AND instr(folded, ?)"
+    found = {}
+    for folded, part in sql.execute(query, (meeting_id, wanted)):
+        _, *fields = _TURN_ID.split(part[:-1])  # parsing all the turns would take most of the time
+        for letters, turn_id, words in zip(folded.split(" "), fields[::2], fields[1::2], strict=True):
+            if wanted in letters:
+                found[int(turn_id)] = tuple(map(Word._make, json.loads(words.removesuffix(","))))
+    return found
 
 
 def _folded(words: Iterable[Word]) -> str:

@@ -1,10 +1,13 @@
+from datetime import datetime
+
 import numpy as np
 import pytest
 
 from sid_desktop import SidError
 from sid_desktop.meetings.archive import Archive
+from sid_desktop.store.logs import Log, Logs
 from sid_desktop.store.names import LONGEST_NAME
-from sid_desktop.store.turn import Turn
+from sid_desktop.store.turn import Turn, Word
 from tests.meetings.logs import logged, reopened
 from tests.takes import contents, opaque_take, spoken_take
 from tests.voices import speak
@@ -140,3 +143,26 @@ def test_a_newcomer_takes_the_colour_that_is_least_used(library):
     ada, bob = (library.enroll(name, [opaque_take(name)])[0] for name in ("Ada", "Bob"))
     library.recolour(ada.id, 2)
     assert [bob.colour, *(library.add_guest(name).colour for name in "XY")] == [1, 0, 3]
+
+
+def test_a_search_goes_back_from_the_last_meeting_and_holds_no_lock_between_hits(library):
+    ada, logs = library.enroll("Ada", [opaque_take(0)])[0].id, Logs(library)
+    said = {
+        1: "the Café",
+        2: "…",
+        3: 'x"4":[no match]],"5":["6',
+        70: "cafe opens",
+    }  # no letters, and JSON's own marks
+    for speaker_id in (ada, None, None):
+        turns = {
+            i: Turn(100 - i, 101 - i, speaker_id, words=(Word(0, 1, text),), id=i) for i, text in said.items()
+        }
+        logs.write(Log("Weekly", datetime(2026, 1, 1), keeps_words=True, turns=turns))
+    assert [(meeting, turn.text) for meeting, turn in logs.saying("CAFE", ada)] == [
+        (1, said[70]),
+        (1, said[1]),
+    ]
+    hits = logs.saying("cafe")
+    assert next(hits)[0] == 3
+    logs.delete([2])
+    assert [meeting for meeting, _ in hits] == [3, 1, 1]
