@@ -2,11 +2,13 @@
 
 import shutil
 import tempfile
+import time
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from unittest.mock import patch
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from sid_desktop import Recognizer
@@ -36,3 +38,15 @@ def run_until(condition):
     timer.timeout.connect(lambda: condition() and loop.quit())
     timer.start()
     loop.exec()
+
+
+def longest_stall(title, work):
+    """The longest gap, in milliseconds, between the beats of a 1 ms timer while `work` runs the loop."""
+    beats, timer = [time.perf_counter()], QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
+    timer.start()
+    work()
+    timer.stop()
+    stall = 1000 * max(later - earlier for earlier, later in pairwise(beats))
+    print(f"  {title:44}{stall:6.1f} ms", flush=True)
+    return stall

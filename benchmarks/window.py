@@ -6,30 +6,15 @@ Run it on a display, or under scripts/with_display. It exits 1 if listening stal
 import argparse
 import sys
 import time
-from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
-
-from benchmarks.desktop import run_until, running_app
+from benchmarks.desktop import longest_stall, run_until, running_app
 from benchmarks.libraries import real_library, synthetic_library
 from sid_desktop.audio.sources import FileSource
 
 MOST_STALL_MS = 50
 LARGE_LIBRARY = 10_000
 STEP_SECONDS = 0.05
-
-
-def longest_stall(title, work):
-    """The longest gap, in milliseconds, between the beats of a 1 ms timer while `work` runs the loop."""
-    beats, timer = [time.perf_counter()], QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
-    timer.start()
-    work()
-    timer.stop()
-    stall = 1000 * max(later - earlier for earlier, later in pairwise(beats))
-    print(f"  {title:44}{stall:6.1f} ms", flush=True)
-    return stall
 
 
 def idle(seconds):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QSizeF
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QSizeF
 from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
@@ -27,10 +27,11 @@ class SendMenu(QMenu):
         self.addAction("Copy the summary", partial(self._copy, "summary", "summary"))
         copy_words = self.addAction("Copy the transcript", partial(self._copy, "text", "transcript"))
         self.addSeparator()
-        self.addAction("Summary to print or attach (PDF)…", partial(self._ask_where, ".pdf", self._print))
+        pdf = partial(self._ask_where, ".pdf", partial(save_pdf, meeting))
+        self.addAction("Summary to print or attach (PDF)…", pdf)
         programs, entries = QMenu("For other programs", self), {}
         for name, kind in FORMATS.items():
-            export = partial(self._save, partial(meeting.export, name))
+            export = partial(meeting.export, name)
             menu = programs if name in FOR_PROGRAMS else self
             entries[name] = menu.addAction(f"{kind.title}…", partial(self._ask_where, kind.suffix, export))
         self.addSeparator()
@@ -42,36 +43,33 @@ class SendMenu(QMenu):
         for action in self._transcripts:
             action.setVisible(self._meeting.has_words)
 
-    def _render(self, kind: str, then: Callable[[str], object]) -> None:
-        run_with_progress(self._page, "Summing up", lambda _: render(self._meeting.document(), kind), then)
-
     def _copy(self, kind: str, what: str) -> None:
         def copy(text: str) -> None:
             QApplication.clipboard().setText(text)
             self._workspace.report(f"Copied the {what}. Paste it into a message.")
 
-        self._render(kind, copy)
+        run_with_progress(self._page, "Summing up", lambda _: render(self._meeting.document(), kind), copy)
 
-    def _ask_where(self, suffix: str, then: Callable[[Path], object]) -> None:
-        choose_target(self._page, "Save for sending", self._meeting.title + suffix, then)
+    def _ask_where(self, suffix: str, write: Callable[[Path], object]) -> None:
+        choose_target(
+            self._page, "Save for sending", self._meeting.title + suffix, partial(self._save, write)
+        )
 
     def _save(self, write: Callable[[Path], object], path: Path) -> None:
         report = self._workspace.report
         run_with_progress(self._page, "Saving", lambda _: write(path), lambda _: report(f"Saved {path}."))
 
-    def _print(self, path: Path) -> None:
-        meeting = self._meeting
 
-        def write(pdf: bytes, path: Path) -> None:
-            meeting.check_target(path)
-            with replacing(path) as file:
-                file.write(pdf)
-
-        self._render("html", lambda html: self._save(partial(write, as_pdf(html, meeting.title)), path))
+def save_pdf(meeting: Meeting, path: Path) -> None:
+    meeting.check_target(path)
+    pdf = _as_pdf(render(meeting.document(), "html"), meeting.title)
+    with replacing(path) as file:
+        file.write(pdf)
 
 
-def as_pdf(html: str, title: str) -> bytes:
-    """On the GUI thread, since a long document lays itself out with timers."""
+def _as_pdf(html: str, title: str) -> bytes:
+    """In any thread. Its Qt objects are born and die there."""
+    QEventLoop()  # gives the thread an event dispatcher, without which a document's layout timers complain
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
