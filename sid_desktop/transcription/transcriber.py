@@ -24,6 +24,9 @@ NOT_INSTALLED = 'Words need this project\'s "words" extra installed.'
 NEEDED_FILES = ("model.bin", "config.json", "tokenizer.json")
 MOST_THREADS = 4
 BEAMS, PHRASE_SECONDS = 3, 10  # a short passage is usually a live phrase, for which speed matters more
+# Unsure words are dropped from this probability of no speech. Whisper's own bound suits a window that has
+# much to lose, but lets a phrase of chatter or a cough through.
+NO_SPEECH, PHRASE_NO_SPEECH = 0.6, 0.2
 LANGUAGE_MEMORY_SECONDS = 15  # of speech; one short or odd passage does not change the language
 UNHEARD_SECONDS = 1.5  # Whisper listens again only if its words end more than this before the passage does
 TOKENS_A_SECOND = 50  # far more than any language needs; it cuts short a decoder that repeats itself
@@ -73,6 +76,7 @@ class Transcriber:
             prefix=prefix or None,
             beam_size=BEAMS if seconds > PHRASE_SECONDS else 1,
             best_of=1,
+            no_speech_threshold=NO_SPEECH if seconds > PHRASE_SECONDS else PHRASE_NO_SPEECH,
             temperature=(0.0, 0.4),
             condition_on_previous_text=False,
             without_timestamps=True,

@@ -27,6 +27,13 @@ def test_real_speech_gets_its_words_and_times_from_one_encoding(networks_folder,
     assert rest[0].text == words[5].text and abs(len(rest) - len(words[5:])) <= 1
 
 
+def test_chatter_gets_next_to_no_words(networks_folder, corpus):
+    transcriber = open_transcriber(Networks(whisper=networks_folder / "whisper"), Settings(), "en")
+    voices = [read_audio(path, 1, 3) for path in sorted(corpus.glob("background/ls*/*"))[:24]]
+    crowds = (sum(voice / voice.std() for voice in voices[first::4]) for first in range(4))
+    assert sum(bool(transcriber.transcribe(Passage((Piece(0, crowd),)))) for crowd in crowds) <= 1
+
+
 def test_without_a_model_it_says_how_to_get_one():
     with pytest.raises(SidError, match="sid words fetch"):
         open_transcriber(Networks(), Settings())
