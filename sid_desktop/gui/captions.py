@@ -1,6 +1,6 @@
 """The last few speakers, each above their words if there are any."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -23,10 +23,14 @@ class Caption(NamedTuple):
     text: str
 
 
-def caption_lines(turns: Iterable[Turn], roster: Roster) -> list[Caption]:
-    """Each turn's words get the name again, so that it is never far. Turns without words share one line."""
-    lines = []
-    for who, run in groupby(turns, lambda turn: (speaker_name(turn), roster.turn_colour(turn))):
+def caption_lines(turns: Sequence[Turn], roster: Roster) -> list[Caption]:
+    """Each turn's words get the name again, so that it is never far.
+
+    A turn without words shows only until a later one has some, and shares its line with the speaker's others.
+    """
+    lines, last_worded = [], max((row for row, turn in enumerate(turns) if turn.words), default=0)
+    shown = (turn for row, turn in enumerate(turns) if turn.words or row >= last_worded)
+    for who, run in groupby(shown, lambda turn: (speaker_name(turn), roster.turn_colour(turn))):
         lines += [Caption(*who, text) for text in [turn.text for turn in run if turn.words] or [""]]
     return lines
 

@@ -103,7 +103,7 @@ class CompactView(QWidget):
         if self.isVisible():
             self.plate.show_headline(self._page.now.line)
             self.captions.show_lines(self._page.lines)
-            problem = self._page.problem.message.text()
+            problem = self._page.fault or ""  # mere advice would crowd out the captions
             if problem != self.problem.message.text():
                 self.problem.say(problem)
                 self._make_room()

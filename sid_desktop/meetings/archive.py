@@ -87,19 +87,24 @@ class Archive:
         """Changes whenever `list` may have."""
         return self._logs.revision(), self.library.revision()
 
-    def search_words(self, text: str, speaker_id: int | None = None) -> list[Hit]:
-        """Each turn in which a word begins the text, whatever the case, accents and punctuation."""
+    def search_words(self, text: str, speaker_id: int | None = None, most: int | None = None) -> list[Hit]:
+        """Each turn in which a word begins the text, whatever the case, accents and punctuation.
+
+        The last meetings come first, and the search ends with `most` hits.
+        """
         if not (wanted := fold(text)):
             return []
         listings, hits = {listing.id: listing for listing in self.list()}, []
-        for meeting_id, turn in self._logs.saying(text):
+        for meeting_id, turn in self._logs.saying(text, speaker_id):
             listing, first = listings.get(meeting_id), _first_match(turn.words, wanted)
-            if listing and first is not None and speaker_id in (None, turn.speaker_id):
+            if listing and first is not None:
                 snippet = _snippet(turn.words, first, len(text.split()))
                 hits.append(
                     Hit(meeting_id, listing.title, listing.started, turn, turn.words[first].start, snippet)
                 )
-        return sorted(hits, key=lambda hit: (-hit.meeting_id, hit.time))
+                if len(hits) == most:
+                    break
+        return hits
 
     def list(self, search: str = "") -> list[Listing]:
         """The last to be added first. Each word of `search` must be in the title, a name or the date."""

@@ -7,11 +7,13 @@ from PySide6.QtGui import QGuiApplication
 from sid_desktop.audio import RATE
 from sid_desktop.audio.sources import Hear, Microphone
 from sid_desktop.gui import preferences, sources
+from sid_desktop.gui.captions import caption_lines
 from sid_desktop.gui.pages import listen
+from sid_desktop.gui.roster import Roster
 from sid_desktop.gui.tray import Tray, call_hidden_window
 from sid_desktop.gui.widgets.text import isolated
 from sid_desktop.live.snapshot import Snapshot
-from sid_desktop.store.turn import Word
+from sid_desktop.store.turn import Turn, Word
 from tests.gui.user import other_speech
 
 SAID = "<b>hello</b>"
@@ -134,3 +136,11 @@ def test_a_long_silence_ends_a_meeting_and_speech_begins_the_next(user, fake_aud
     user.sees_speaking("John")
     user.stop_listening()
     assert [set(meeting.people) for meeting in user.window.workspace.archive.list()] == [{"John"}, {"Linda"}]
+
+
+def test_a_turn_without_words_shows_only_until_later_words_come(app):
+    def names(*worded):
+        turns = [Turn(n, n + 1, stranger=n, words=(Word(n, n, "so"),) * (n in worded)) for n in (1, 2, 3, 4)]
+        return [line.name[-1] for line in caption_lines(turns, Roster())]
+
+    assert names() == ["1", "2", "3", "4"] and names(1, 3) == ["1", "3", "4"]

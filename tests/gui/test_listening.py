@@ -113,8 +113,10 @@ def test_the_strip_shows_turns_that_the_log_does_not_have_yet(user):
 
 
 def test_advice_on_poor_sound_stays_long_enough_to_read(user):
+    user.window.compact.toggle()
     show(user, result=Result(Verdict.UNKNOWN, advice="Move closer."))
     assert show(user).problem.message.text() == "Move closer."
+    assert not user.window.compact.problem.isVisible()
 
 
 def test_what_the_engine_has_to_say_is_shown_once(user):

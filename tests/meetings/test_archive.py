@@ -70,6 +70,7 @@ def test_words_are_found_by_who_said_them(archive, library, full):
 
     assert hits("budg") == [("Ada", 2), ("Bob", 4)]
     assert hits("budget", library.named("Bob").id) == [("Bob", 4)]
+    assert hits("budg", None, 1) == [("Ada", 2)]
     assert hits("CAFE budget") == [("Ada", 1)] and hits("算表") == [("Gus", 7)]
     assert hits("udget") == hits("%") == hits("budget our") == []
 

@@ -59,6 +59,7 @@ class ListenPage(QWidget):
         self.strip = Strip()
         self.captions, self.log = CaptionPanel(), TurnsPanel(workspace)
         self.lines: list[Caption] = []
+        self.fault: str | None = None
         self._captioned: list[Turn] = []
         self._transcribing: tuple[str, str] | None = None  # the model and the language
         self._advice, self._advice_timer = "", QTimer(self, singleShot=True, interval=ADVICE_MS)
@@ -141,7 +142,8 @@ class ListenPage(QWidget):
     def _show(self, snapshot: Snapshot) -> None:
         roster, speaking = self._workspace.roster, self.listening.shown(snapshot.speaking_turns)
         self.now.show_result(snapshot.result, roster, _silence(snapshot), speaking)
-        self.problem.say(self._trouble(snapshot))
+        self.fault = self._fault(snapshot)
+        self.problem.say(self.fault or self._lingering_advice(snapshot))
         self.save_sound.setText("Stop saving" if snapshot.recording else "Save the sound…")
         self._offer_saving()
         self.log.follow()
@@ -162,15 +164,17 @@ class ListenPage(QWidget):
         self.captions.text.show_lines(self.lines)
         self.captions.show_behind(snapshot.captions_behind)
 
-    def _trouble(self, snapshot: Snapshot) -> str | None:
+    def _fault(self, snapshot: Snapshot) -> str | None:
         if snapshot.problem or snapshot.ended:
             return snapshot.problem
-        if self._workspace.roster.speakers and not self._workspace.roster.present:
-            return NOBODY_HERE
+        roster = self._workspace.roster
+        return NOBODY_HERE if roster.speakers and not roster.present else None
+
+    def _lingering_advice(self, snapshot: Snapshot) -> str | None:
         if snapshot.result.advice:
             self._advice = snapshot.result.advice
             self._advice_timer.start()
-        return self._advice if self._advice_timer.isActive() else None
+        return self._advice if self._advice_timer.isActive() and not snapshot.ended else None
 
     def _show_strip(self) -> None:
         snapshot = self.listening.snapshot

@@ -25,7 +25,7 @@ from sid_desktop.store.turn import Who
 
 SUGGESTIONS = 2
 SUGGESTION_PIXELS = 100  # for the name
-SUGGESTED_FROM = 0.01
+SUGGESTED_FROM = 0.05
 
 
 class Card(QFrame):
@@ -59,7 +59,7 @@ class Card(QFrame):
         """If nobody is likely, the closest is still offered, since a new room can disguise a voice."""
         likely = [candidate for candidate in candidates if candidate.probability >= SUGGESTED_FROM]
         self._candidates = candidates = likely or candidates[:1]
-        self.hint.setText("May be:" if likely else "Sounds new. Closest:" if candidates else otherwise)
+        self.hint.setText("Perhaps:" if likely else "Sounds new. Closest:" if candidates else otherwise)
         for place, chip in enumerate(self.suggestions):
             chip.setVisible(place < len(candidates))
             if place < len(candidates):

@@ -25,6 +25,7 @@ INTRO = (
     "or a whole folder, to see who spoke when in them."
 )
 NARROW_PIXELS = 680
+MOST_HITS = 500
 
 
 def _people(entry: Listing) -> str:
@@ -79,7 +80,8 @@ class MeetingList(QStackedWidget):
         )
         self.hits = Table("Words found", Rows[Hit](hit_columns))
         self._meetings_card = card(self.table)
-        self._hits_card = card(row(caption("In transcripts"), STRETCH, self.said_by), self.hits)
+        self.hits_title = caption("")
+        self._hits_card = card(row(self.hits_title, STRETCH, self.said_by), self.hits)
 
         def openers() -> list[QWidget]:
             more = icon_button("Other ways to open", lambda: None, "more")
@@ -111,7 +113,7 @@ class MeetingList(QStackedWidget):
         )
 
         def read(progress: object) -> tuple[Sequence[Listing], Sequence[Hit]]:
-            return archive.list(text), archive.search_words(text, speaker_id)
+            return archive.list(text), archive.search_words(text, speaker_id, MOST_HITS)
 
         self._listing.run(read, lambda found: self._show(*found), self._workspace.warned.emit)
 
@@ -158,6 +160,9 @@ class MeetingList(QStackedWidget):
         self.table.rows.replace(meetings)
         self.table.select(lambda entry: entry.id in chosen)
         self.hits.rows.replace(hits)
+        self.hits_title.setText(
+            "In transcripts" + (f": the first {MOST_HITS}" if len(hits) == MOST_HITS else "")
+        )
         searching_words = bool(hits or self.said_by.currentData())
         self._meetings_card.setVisible(bool(meetings))
         self._hits_card.setVisible(searching_words)

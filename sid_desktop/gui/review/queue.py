@@ -43,7 +43,8 @@ class Queue(QWidget):
         self.bar = QProgressBar(textVisible=False, maximum=BAR_STEPS)
         self.bar.setAccessibleName("Recordings labelled")
         self.skip, self.cancel = button("Skip this one", self._skip), button("Cancel", self._cancel)
-        top = row((column(self.doing, self.left, gap=0), 1), self.skip, self.cancel, gap=6)
+        # The buttons are on the left, since notices float over the right.
+        top = row(self.cancel, self.skip, (column(self.doing, self.left, gap=0), 1))
         self.setLayout(row(card(top, self.bar)))
         self.setContentsMargins(PAGE_MARGIN, 0, PAGE_MARGIN, PAGE_MARGIN)
         self.hide()
