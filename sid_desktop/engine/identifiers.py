@@ -51,19 +51,17 @@ class Identifiers:
     def close(self) -> None:
         self._learner.close()
 
-    def revision(self) -> tuple[int, int]:
-        """Changes whenever the same setup may get another identifier."""
-        return self._library.revision(), self._learner.finished
+    @property
+    def learned(self) -> int:
+        """Changes whenever the same setup may get another identifier for the same state of the library."""
+        return self._learner.finished
 
     def finish_learning(self, networks: Networks, progress: Progress) -> None:
         with _holding(self._lock, progress):
             self._refresh(networks, progress)
             if not self.learning:
                 return
-        modeller = self.modeller(networks)
-        self._models.build(modeller, self._models.missing(modeller), progress)  # others need not wait for it
-        with _holding(self._lock, progress):
-            self._state = None
+        self._learner.finish(self.modeller(networks), progress)  # unlocked, so that others need not wait
 
     def get(self, setup: Setup, progress: Progress) -> Identifier:
         """Of the speakers who are present."""
@@ -106,7 +104,7 @@ class Identifiers:
         )
 
     def _refresh(self, networks: Networks, progress: Progress) -> None:
-        if (state := (self.revision(), networks)) != self._state:
+        if (state := (self._library.revision(), self.learned, networks)) != self._state:
             speakers, modeller = self._library.speakers(), self.modeller(networks)
             learning = bool(networks.speaker) and len(self._models.missing(modeller)) > MOST_AWAITED
             ready = replace(networks, speaker=None) if learning else networks

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from sid_desktop.engine.models import ModelCache, Modeller
 from sid_desktop.errors import SidError
-from sid_desktop.progress import silent
+from sid_desktop.progress import Progress, silent
 
 
 class Learner:
@@ -25,6 +25,11 @@ class Learner:
         )
         thread.start()
         self._thread = thread
+
+    def finish(self, modeller: Modeller, progress: Progress) -> None:
+        """Builds the rest now, on all cores."""
+        self._models.build(modeller, self._models.missing(modeller), progress)
+        self.finished += 1
 
     def stop(self) -> None:
         self._stopped.set()

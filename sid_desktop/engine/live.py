@@ -11,14 +11,15 @@ from sid_desktop.progress import silent
 from sid_desktop.settings import SearchOptions
 from sid_desktop.store.library import Library
 
-_State = tuple[object, Setup]  # with the identifiers' revision
+_State = tuple[object, Setup]  # with the revision of the library and its models
 
 
 class LiveIdentifiers:
     """While an index is built, the default search answers, since it needs none.
 
     While models are built, the last identifier answers, with today's names and without anyone who is deleted
-    or absent by now. Before there is one, the built-in engine answers for the speaker network.
+    or absent by now. Before there is one, the built-in engine answers for the speaker network. The last
+    one also answers while another program keeps the library busy.
     """
 
     def __init__(self, library: Library, identifiers: Identifiers) -> None:
@@ -30,7 +31,9 @@ class LiveIdentifiers:
 
     def identifier(self, setup: Setup) -> Identifier:
         with self._lock:
-            revision, default = self._identifiers.revision(), setup._replace(search=SearchOptions())
+            if (changes := self._library.revision_unless_busy()) is None and self._last:
+                return self._last
+            revision, default = (changes, self._identifiers.learned), setup._replace(search=SearchOptions())
             if self._last is None:
                 self._last = _at_once(self._identifiers, default) or self._identifiers.get(
                     default._replace(networks=replace(setup.networks, speaker=None)), silent

@@ -14,6 +14,7 @@ from sid_desktop.store import schema
 
 FILE_NAME = "library.sqlite"
 BUSY_SECONDS = 30
+GLANCE_SECONDS = 0.2  # outlasts an ordinary change
 
 _DAMAGED = "is damaged, or is not a speaker library. It was left as it is: restore a backup, or move it away"
 _PROBLEMS = {
@@ -58,6 +59,8 @@ class Database:
         address = self.path.as_uri() + "?mode=ro" if read_only else str(self.path)
         with self._explaining():
             self._reader, self._writer = _connect(address), _connect(address)
+            self._glancing, self._glancer = threading.Lock(), _connect(address)
+            self._glancer.execute(f"PRAGMA busy_timeout = {1000 * GLANCE_SECONDS:.0f}")
         try:
             if self._format() < schema.FORMAT_VERSION:
                 self._upgrade()
@@ -73,6 +76,16 @@ class Database:
                 return self._reader.execute(query, parameters).fetchall()
             except sqlite3.Error as error:
                 raise self._explained(error) from error
+
+    def glance(self, query: str) -> list[Any] | None:
+        """As `rows`, but None where that would wait for a long change, such as a restore."""
+        with self._glancing, self._explaining():
+            try:
+                return self._glancer.execute(query).fetchall()
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+                    return None
+                raise
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -96,7 +109,8 @@ class Database:
             source.backup(copy, pages=2048, progress=lambda _, left, all: progress(all - left, all))
 
     def close(self) -> None:
-        with self._writing, self._reading:
+        with self._writing, self._reading, self._glancing:
+            self._glancer.close()
             self._reader.close()
             self._writer.close()
 

@@ -81,6 +81,10 @@ class Library:
         """Changes whenever any process changes people, recordings, groups or the background model."""
         return self.database.rows("SELECT revision FROM state")[0][0]
 
+    def revision_unless_busy(self) -> int | None:
+        rows = self.database.glance("SELECT revision FROM state")
+        return rows[0][0] if rows else None
+
     # Speakers
 
     def people(self) -> list[Speaker]:

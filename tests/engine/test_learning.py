@@ -42,8 +42,9 @@ def test_everything_works_meanwhile_and_the_network_then_takes_over(recognizer, 
 
 
 def test_preparing_finishes_it(recognizer, may_learn):
+    assert not recognizer.live_identifier().networks.speaker
     recognizer.prepare()
-    assert recognizer.identifier().networks.speaker and not recognizer.notices
+    assert recognizer.live_identifier().networks.speaker and not recognizer.notices
 
 
 def test_closing_stops_it(recognizer, may_learn, neural_model):

@@ -1,5 +1,7 @@
 import re
+import sqlite3
 import threading
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -244,6 +246,15 @@ def test_listening_goes_on_while_models_are_built_but_never_names_the_deleted(re
     may_finish.set()
     wait_for(lambda: named("Cori") == "Cori")
     assert named("John") is None
+
+
+def test_listening_goes_on_while_another_program_holds_the_library(recognizer):
+    before = recognizer.live_identifier()
+    with closing(sqlite3.connect(recognizer.library.database.path)) as restoring:
+        restoring.execute("BEGIN EXCLUSIVE")
+        assert recognizer.live_identifier() is before
+    recognizer.library.delete(recognizer.library.named("John").id)
+    assert [member.name for member in recognizer.live_identifier().members] == ["Linda"]
 
 
 def test_changing_the_setting_switches_the_networks(recognizer, neural_model):
