@@ -17,7 +17,7 @@ from sid_desktop.errors import SidError
 from sid_desktop.neural.networks import Networks
 from sid_desktop.parallel import parallel_map
 from sid_desktop.progress import Progress
-from sid_desktop.store.library import Library, Speaker
+from sid_desktop.store.library import Library, RecordingKey, Speaker
 
 _Held = dict[int, tuple[int, bytes]]  # by speaker id, a model's stamp and bytes
 
@@ -57,6 +57,12 @@ class ModelCache:
         self._background: tuple[bytes | None, Background] | None = None
         self._loaded: dict[str, _Held] = {}
         self._unsaved_at: tuple[int, dict[str, _Held]] = -1, {}
+        self._refusal = ""
+
+    @property
+    def refusal(self) -> str | None:
+        """Why some models are in memory alone, if any are."""
+        return self._refusal if self._unsaved() else None
 
     def modeller(self, networks: Networks) -> Modeller:
         data = self._library.background()
@@ -79,17 +85,17 @@ class ModelCache:
         def jobs() -> Iterator[_Job]:
             for i in speaker_ids:
                 held = library.model_keys(i)
-                if keys := [
-                    key for key in modeller.keys if key not in held and i not in unsaved.get(key, {})
-                ]:
+                keys = [key for key in modeller.keys if key not in held and i not in unsaved.get(key, {})]
+                if keys:
                     yield _Job(i, stored_sounds(library, modeller.background, i), keys)
 
         for built in parallel_map(partial(_rebuild, modeller), jobs(), progress, len(speaker_ids)):
             keep_layouts(library, built.layouts)
             for key, data in built.models.items():
                 try:
-                    library.store_model(built.speaker_id, key, data, built.recording_ids)
-                except SidError:
+                    library.store_model(built.speaker_id, key, data, built.recordings)
+                except SidError as error:
+                    self._refusal = str(error)
                     unsaved[key] = unsaved.get(key, {}) | {built.speaker_id: (-abs(hash(data)), data)}
 
     def roster(self, networks: Networks, speakers: Sequence[Speaker], progress: Progress) -> Roster:
@@ -125,14 +131,14 @@ class ModelCache:
 
 class _Job(NamedTuple):
     speaker_id: int
-    sounds: dict[int, Sound]
+    sounds: dict[RecordingKey, Sound]
     keys: list[str]
 
 
 class _Built(NamedTuple):
     speaker_id: int
-    recording_ids: list[int]
-    layouts: dict[int, bytes]
+    recordings: list[RecordingKey]
+    layouts: dict[RecordingKey, bytes]
     models: dict[str, bytes]
 
 

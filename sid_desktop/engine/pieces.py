@@ -17,7 +17,7 @@ from sid_desktop.embedding.main_voice import main_voice
 from sid_desktop.embedding.speech import MOST_PIECES, spread
 from sid_desktop.engine.background import Background
 from sid_desktop.errors import SidError
-from sid_desktop.store.library import Library, Take
+from sid_desktop.store.library import Library, RecordingKey, Take
 
 Layout = list[list[Span]]
 
@@ -27,10 +27,10 @@ class _InLibrary:
     """A recording that is read only when it is needed, so that one at a time is in memory."""
 
     library: Library
-    id: int
+    key: RecordingKey
 
     def __bytes__(self) -> bytes:
-        return self.library.flac(self.id) or b""
+        return self.library.flac(*self.key) or b""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker in another process gets the sound itself."""
@@ -43,11 +43,10 @@ class Sound:
     layout: Layout | None
 
 
-def stored_sounds(library: Library, background: Background, speaker_id: int) -> dict[int, Sound]:
-    """By recording id."""
+def stored_sounds(library: Library, background: Background, speaker_id: int) -> dict[RecordingKey, Sound]:
     return {
-        number: Sound(_InLibrary(library, number), _unpack(background, data))
-        for number, data in library.layouts(speaker_id).items()
+        key: Sound(_InLibrary(library, key), _unpack(background, data))
+        for key, data in library.layouts(speaker_id).items()
     }
 
 
@@ -55,18 +54,18 @@ def new_sounds(background: Background, takes: Iterable[Take]) -> list[Sound]:
     return [Sound(take.audio, _unpack(background, take.layout)) for take in takes]
 
 
-def lay_out(background: Background, sounds: dict[int, Sound]) -> dict[int, bytes]:
+def lay_out(background: Background, sounds: dict[RecordingKey, Sound]) -> dict[RecordingKey, bytes]:
     """Gives a layout to each sound that lacks one, and returns the new ones for the library."""
     found = {}
-    for number, sound in sounds.items():
+    for key, sound in sounds.items():
         if sound.layout is None and (flac := bytes(sound.flac)):
             layout = main_voice(background.space, flac).pieces
-            sounds[number], found[number] = replace(sound, layout=layout), pack_layout(background, layout)
+            sounds[key], found[key] = replace(sound, layout=layout), pack_layout(background, layout)
             del flac  # before the next is read
     return found
 
 
-def keep_layouts(library: Library, layouts: dict[int, bytes]) -> None:
+def keep_layouts(library: Library, layouts: dict[RecordingKey, bytes]) -> None:
     if layouts:
         with suppress(SidError):  # a read-only or full disk only costs time
             library.store_layouts(layouts)

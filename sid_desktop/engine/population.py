@@ -34,10 +34,10 @@ class StoredPopulation(Population):
         for row, speaker_id in enumerate(self._ids):
             progress(row, self.size)
             if not (data := dict(library.models(key, [speaker_id])).get(speaker_id)):
-                recording_ids = list(library.layouts(speaker_id))
+                recordings = list(library.layouts(speaker_id))
                 data = summarise(self.utterances(row)).astype("<f4").tobytes()
                 with suppress(SidError):  # a read-only or full disk only costs time
-                    library.store_model(speaker_id, key, data, recording_ids)
+                    library.store_model(speaker_id, key, data, recordings)
             yield np.frombuffer(data, "<f4").reshape(-1, self.ubm.means.shape[1])
 
     def grouping(self, name: str, basis: bytes, group: Callable[[], Indices]) -> Indices:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from sid_desktop.errors import SidError
 from sid_desktop.store import erasure
@@ -42,6 +42,13 @@ class Recording:
     seconds: float
     speech_seconds: float
     added: datetime
+
+
+class RecordingKey(NamedTuple):
+    """For slow work on a recording. If a backup is restored meanwhile, the id alone may mean another."""
+
+    id: int
+    digest: bytes
 
 
 @dataclass(frozen=True)
@@ -230,12 +237,12 @@ class Library:
         rows = self.database.rows("SELECT id FROM recordings WHERE speaker_id = ? ORDER BY id", speaker_id)
         return {number: flac for (number,) in rows if (flac := self.flac(number)) is not None}
 
-    def flac(self, recording_id: int) -> bytes | None:
-        """None if the recording is gone."""
+    def flac(self, recording_id: int, digest: bytes | None = None) -> bytes | None:
+        """None if the recording is gone, or is no longer the one with this digest."""
         query = """SELECT name, digest, typeof(flac) FROM recordings JOIN audio ON recording_id = id
-            JOIN names USING (speaker_id) WHERE id = ?"""
+            JOIN names USING (speaker_id) WHERE id = ? AND digest = ifnull(?, digest)"""
         with self.database.snapshot() as sql:
-            if not (row := sql.execute(query, (recording_id,)).fetchone()):
+            if not (row := sql.execute(query, (recording_id, digest)).fetchone()):
                 return None
             name, digest, kind = row
             flac = b""
@@ -323,11 +330,11 @@ class Library:
             found = dict(self.database.rows(query.format(",".join("?" * len(batch))), key, *batch))
             yield from ((speaker_id, found[speaker_id]) for speaker_id in batch if speaker_id in found)
 
-    def store_model(self, speaker_id: int, key: str, data: bytes, recording_ids: Iterable[int]) -> None:
+    def store_model(self, speaker_id: int, key: str, data: bytes, built_from: Iterable[RecordingKey]) -> None:
         """Does nothing if the speaker's recordings have changed since the model was built from them."""
         with self.database.transaction() as sql:
-            rows = sql.execute("SELECT id FROM recordings WHERE speaker_id = ?", (speaker_id,)).fetchall()
-            if rows and set(rows) == set(zip(recording_ids)):
+            rows = sql.execute("SELECT id, digest FROM recordings WHERE speaker_id = ?", (speaker_id,))
+            if (held := set(rows)) and held == set(built_from):
                 _insert_model(sql, speaker_id, key, data)
 
     def store_shares(self, key: str, shares: Mapping[int, bytes]) -> None:
@@ -337,17 +344,17 @@ class Library:
                 if speaker_id in shares:
                     _insert_model(sql, speaker_id, key, shares[speaker_id])
 
-    def layouts(self, speaker_id: int) -> dict[int, bytes | None]:
-        """By recording id, in order, any note of where its speech is. It lasts as long as the recording."""
-        query = f"""SELECT id, data FROM recordings LEFT JOIN models
+    def layouts(self, speaker_id: int) -> dict[RecordingKey, bytes | None]:
+        """For each of their recordings, in order, any note of where its speech is."""
+        query = f"""SELECT id, digest, data FROM recordings LEFT JOIN models
             ON models.speaker_id = recordings.speaker_id AND key = {LAYOUT_KEY}
             WHERE recordings.speaker_id = ? ORDER BY id"""
-        return dict(self.database.rows(query, speaker_id))
+        return {RecordingKey(*key): data for *key, data in self.database.rows(query, speaker_id)}
 
-    def store_layouts(self, layouts: Mapping[int, bytes]) -> None:
+    def store_layouts(self, layouts: Mapping[RecordingKey, bytes]) -> None:
         with self.database.transaction() as sql:
-            for recording_id, layout in layouts.items():
-                _insert_layout(sql, recording_id, layout)
+            for recording, layout in layouts.items():
+                _insert_layout(sql, recording, layout)
 
     def drop_models(self, keep: Collection[str]) -> None:
         """Keeps the layouts too. A key such as `a/b` stays or goes with `a`."""
@@ -415,7 +422,8 @@ def _insert_name(sql: Connection, speaker_id: int, name: str) -> None:
 
 
 def _insert_take(sql: Connection, speaker_id: int, take: Take) -> int | None:
-    identity = speaker_id, _digest(take.audio)
+    digest = _digest(take.audio)
+    identity = speaker_id, digest
     if sql.execute(_SAME_RECORDING, identity).fetchone():
         return None
     recording_id = sql.execute(
@@ -428,15 +436,15 @@ def _insert_take(sql: Connection, speaker_id: int, take: Take) -> int | None:
     with sql.blobopen("audio", "flac", recording_id) as blob:
         blob.write(take.audio)  # as a parameter, it would be copied twice
     if take.layout:
-        _insert_layout(sql, recording_id, take.layout)
+        _insert_layout(sql, RecordingKey(recording_id, digest), take.layout)
     return recording_id
 
 
-def _insert_layout(sql: Connection, recording_id: int, layout: bytes) -> None:
+def _insert_layout(sql: Connection, recording: RecordingKey, layout: bytes) -> None:
     sql.execute(
-        f"""INSERT OR REPLACE INTO models (speaker_id, key, padding, data)
-        SELECT speaker_id, {LAYOUT_KEY}, x'', ? FROM recordings WHERE id = ?""",
-        (layout, recording_id),
+        f"""INSERT OR REPLACE INTO models (speaker_id, key, data)
+        SELECT speaker_id, {LAYOUT_KEY}, ? FROM recordings WHERE id = ? AND digest = ?""",
+        (layout, *recording),
     )
 
 

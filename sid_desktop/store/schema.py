@@ -55,7 +55,7 @@ _FORMAT_1 = (
     f"PRAGMA application_id = {APPLICATION_ID}",
 )
 
-# The key in `models` of a recording's layout, which says where its speech is. Like turns it holds only times.
+# The key in `models` of a recording's layout, which says where its speech is.
 LAYOUT_KEY = "'layout/' || hex(digest)"
 
 _MEETING = "meeting_id INTEGER NOT NULL REFERENCES meetings ON DELETE CASCADE"

@@ -74,7 +74,7 @@ def test_a_useless_layout_is_found_again(recognizer, stale):
 
 def test_a_layout_is_erased_with_its_recording(recognizer):
     added = recognizer.enroll("John", [other("John")], add=True)
-    layout = recognizer.library.layouts(added.speaker.id)[added.recording_ids[0]]
+    *_, layout = recognizer.library.layouts(added.speaker.id).values()
     assert layout in bytes_on_disk(recognizer.library.folder)
     recognizer.library.remove_recordings(added.recording_ids)
     assert layout not in bytes_on_disk(recognizer.library.folder)

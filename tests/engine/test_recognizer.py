@@ -20,6 +20,8 @@ from sid_desktop.errors import Cancelled
 from sid_desktop.paths import RESOURCES
 from sid_desktop.search import methods
 from sid_desktop.settings import SearchOptions
+from sid_desktop.store.backup import restore
+from sid_desktop.store.database import FILE_NAME
 from sid_desktop.training.sounds import music
 from tests.demo_voices import enrollment, other
 from tests.voices import speak
@@ -106,6 +108,26 @@ def test_a_rebuild_resumes_and_gives_the_same_models(recognizer):
         assert [c.score for c in reopened.identify(other("John")).candidates] == pytest.approx(
             [c.score for c in before], abs=1e-3
         )
+
+
+def test_a_model_that_is_built_across_a_restore_goes_to_nobody_else(recognizer, tmp_path, monkeypatch):
+    def build_and_restore(*arguments):
+        monkeypatch.setattr(Modeller, "build", build)
+        restore(library, tmp_path / "other" / FILE_NAME)
+        return build(*arguments)
+
+    library, build = recognizer.library, Modeller.build
+    with Recognizer(tmp_path / "other", neural=False) as other_one:
+        cori = other_one.enroll("Cori", [enrollment("Cori")])
+        layouts = other_one.library.layouts(cori.speaker.id)
+    linda = library.named("Linda").id
+    assert (linda, library.recordings(linda)[0].id) == (cori.speaker.id, *cori.recording_ids)
+    with library.changing() as sql:
+        sql.execute("DELETE FROM models WHERE speaker_id = ?", (linda,))
+    monkeypatch.setattr(Modeller, "build", build_and_restore)
+    recognizer.prepare()
+    assert library.layouts(cori.speaker.id) == layouts
+    assert [recognizer.identify(other(name)).speaker for name in ("Cori", "Linda")] == ["Cori", None]
 
 
 def test_reviews_warn_and_save_nothing(recognizer):

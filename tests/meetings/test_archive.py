@@ -21,7 +21,7 @@ def full(archive, library):
     ada, bob, twin = enroll(library, "Ada", "Bob", "Twin")
     library.merge(twin, bob)
     library.enroll("Bob", [opaque_take("Ada")], add=True)
-    library.store_model(ada, "key", b"model", library.encoded_audio(ada))
+    library.store_model(ada, "key", b"model", library.layouts(ada))
     library.set_present([bob])
     Groups(library).save("Board", [ada, bob])
     Groups(library).save("Sales", [bob])
@@ -170,7 +170,7 @@ def test_a_backup_restores_everything_even_into_a_library_that_is_open(library, 
     assert describe(tmp_path / "backup") == "3 people and 1 meeting"
     with Library(tmp_path / "other") as other:
         [zed] = enroll(other, "Zedekiah")
-        other.store_model(zed, "key", b"other", other.encoded_audio(zed))
+        other.store_model(zed, "key", b"other", other.layouts(zed))
         open_meeting = logged(Archive(other), Turn(0, 1, zed, words=said(0, "gone")), title="Forgotten")
         revision, stamps = other.revision(), other.model_stamps("key")
         restore(other, tmp_path / "backup")

@@ -50,7 +50,7 @@ def delete(library, scratch, finished):
 
 def rebuild(library, scratch, finished):
     for speaker in library.speakers():
-        library.store_model(speaker.id, "new", model(speaker.name + "!"), library.encoded_audio(speaker.id))
+        library.store_model(speaker.id, "new", model(speaker.name + "!"), library.layouts(speaker.id))
         finished()
     library.drop_models(keep=["new"])
     finished()

@@ -110,7 +110,7 @@ class LibraryMachine(RuleBasedStateMachine):
     @rule(who=PICK)
     def build_model(self, who):
         speaker = self.pick(who)
-        self.library.store_model(speaker, "key", b"model", self.library.encoded_audio(speaker))
+        self.library.store_model(speaker, "key", b"model", self.library.layouts(speaker))
         self.people[speaker].modelled = True
 
     @rule(ids=st.none() | st.sets(PICK))

@@ -85,7 +85,7 @@ def test_enrolling_again_changes_nothing(library):
 def test_ids_and_stamps_are_never_reused(library):
     ada, [recording] = library.enroll("Ada", [opaque_take(0)], models={"key": b"1"})
     stamps = [library.model_stamps("key")[ada.id]]
-    library.store_model(ada.id, "key", b"2", [recording])
+    library.store_model(ada.id, "key", b"2", library.layouts(ada.id))
     stamps.append(library.model_stamps("key")[ada.id])
     library.delete(ada.id)
     again, [second] = library.enroll("Ada", [opaque_take(0)], models={"key": b"3"})
@@ -94,11 +94,12 @@ def test_ids_and_stamps_are_never_reused(library):
 
 
 def test_a_model_of_outdated_recordings_is_not_kept(library):
-    ada, old = library.enroll("Ada", [opaque_take(0)])
-    _, new = library.enroll("Ada", [opaque_take(1)], add=True)
+    ada, _ = library.enroll("Ada", [opaque_take(0)])
+    old = library.layouts(ada.id)
+    library.enroll("Ada", [opaque_take(1)], add=True)
     library.store_model(ada.id, "key", b"stale", old)
     assert not library.model_stamps("key")
-    library.store_model(ada.id, "key", b"fresh", old + new)
+    library.store_model(ada.id, "key", b"fresh", library.layouts(ada.id))
     assert list(library.models("key", [ada.id, 99])) == [(ada.id, b"fresh")]
 
 
@@ -109,9 +110,9 @@ def test_models_under_other_keys_can_be_dropped(library):
 
 
 def test_the_revision_follows_speakers_and_the_background_only(library):
-    ada, recordings = library.enroll("Ada", [opaque_take(0)])
+    ada, _ = library.enroll("Ada", [opaque_take(0)])
     revisions = [library.revision()]
-    library.store_model(ada.id, "key", b"model", recordings)
+    library.store_model(ada.id, "key", b"model", library.layouts(ada.id))
     logged(Archive(library), Turn(0, 1, ada.id))
     assert library.revision() == revisions[0]
     for change in (

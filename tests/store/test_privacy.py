@@ -1,6 +1,7 @@
 import os
 import random
 import stat
+from dataclasses import replace
 
 import pytest
 
@@ -54,18 +55,20 @@ def test_deleted_speakers_are_gone_from_the_bytes_on_disk(library, largest):
             opaque_take(number, rng.randrange(100, largest), label),
             rng.randbytes(rng.randrange(50, 900)),
         )
-        speaker, _ = library.enroll(name, [take], models={"key": model})
+        layout = rng.randbytes(rng.randrange(50, 900))
+        speaker, _ = library.enroll(name, [replace(take, layout=layout)], models={"key": model})
         traces[speaker.id] = [
             name[4:20].encode(),
             label.encode(),
             take.audio[:16],
             take.audio[-16:],
             model[:16],
+            layout[:16],
         ]
     doomed = rng.sample(list(traces), 250)
     log.add(Turn(0, 1, doomed[0], traces[doomed[0]][0].decode()))
     before = bytes_on_disk(library.folder)
-    assert sum(trace in before for own in traces.values() for trace in own) > 1450  # a few span two pages
+    assert sum(trace in before for own in traces.values() for trace in own) > 1750  # a few span two pages
     for speaker_id in doomed:
         library.delete(speaker_id)
         on_disk = bytes_on_disk(library.folder)
