@@ -13,7 +13,7 @@ import click
 
 import sid_desktop
 from sid_desktop.cli.console import note, progress_bar, say
-from sid_desktop.errors import Cancelled
+from sid_desktop.errors import Cancelled, SidError
 from sid_desktop.store.database import FILE_NAME
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sid_desktop.engine import Recognizer
 
 LOCK_NAME = f"{FILE_NAME}-preparing"
+_PACKAGE_PARENT = Path(sid_desktop.__file__).parents[1]
 if sys.platform == "win32":
     _UNSEEN = subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS
 else:
@@ -41,6 +42,8 @@ def prepare(invocation: "Invocation", unattended: bool) -> None:
     recognizer = invocation.recognizer()
     with progress_bar("Building models") as progress:
         recognizer.prepare(progress)
+    if problem := recognizer.saving_problem:
+        raise SidError(f"The models could not be saved. {problem}")
     say("All models are built.")
 
 
@@ -57,32 +60,25 @@ def _start_unattended(recognizer: "Recognizer", neural: object) -> None:
     note("To wait for Better recognition to learn everyone: sid prepare")
     program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-m", "sid_desktop.cli"]
     networks = ["--neural", str(neural.absolute())] if isinstance(neural, Path) else []
-    subprocess.Popen(
-        [
-            *program,
-            "--library",
-            str(recognizer.library.folder.absolute()),
-            *networks,
-            "prepare",
-            "--unattended",
-        ],
-        cwd=Path(sid_desktop.__file__).parents[
-            1
-        ],  # `-m` imports from there, and never from the user's folder
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=_UNSEEN,
-    )
+    library = ["--library", str(recognizer.library.folder.absolute())]
+    with suppress(OSError):  # the command itself has succeeded, and the next one tries again
+        subprocess.Popen(
+            [*program, *library, *networks, "prepare", "--unattended"],
+            cwd=_PACKAGE_PARENT,  # `-m` imports from the working folder, which must not be the user's
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=_UNSEEN,
+        )
 
 
 def _prepare_alone(invocation: "Invocation") -> None:
-    """At low priority, one process to a library, and only for as long as its lock file is there."""
+    """At low priority, one process to a library. It ends if its lock file goes, or its work is not saved."""
     lock = invocation.folder / LOCK_NAME
 
-    def while_locked(done: float, total: float) -> None:
-        if not lock.exists():
+    def go_on(recognizer: "Recognizer", done: float, total: float) -> None:
+        if not lock.exists() or recognizer.saving_problem:
             raise Cancelled
 
     if sys.platform != "win32":
@@ -92,7 +88,8 @@ def _prepare_alone(invocation: "Invocation") -> None:
         held.execute("PRAGMA journal_mode = OFF")
         held.execute("BEGIN EXCLUSIVE")
         try:
-            invocation.recognizer().prepare(while_locked)
+            recognizer = invocation.recognizer()
+            recognizer.prepare(partial(go_on, recognizer))
         finally:
             held.close()
             lock.unlink(missing_ok=True)

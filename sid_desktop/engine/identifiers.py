@@ -23,7 +23,7 @@ from sid_desktop.store.library import Library
 from sid_desktop.store.names import clean_name
 
 KEPT_INDEXES = 3
-MOST_AWAITED = 40  # people whom the speaker network has yet to learn, which takes it some seconds
+MOST_AWAITED = 40  # a call waits while the speaker network learns up to this many people
 
 
 class Setup(NamedTuple):
@@ -53,8 +53,12 @@ class Identifiers:
 
     @property
     def learned(self) -> int:
-        """Changes whenever the same setup may get another identifier for the same state of the library."""
+        """Changes when the learner finishes, which calls for new identifiers as a changed library does."""
         return self._learner.finished
+
+    @property
+    def saving_problem(self) -> str | None:
+        return self._models.refusal
 
     def finish_learning(self, networks: Networks, progress: Progress) -> None:
         with _holding(self._lock, progress):
@@ -106,7 +110,7 @@ class Identifiers:
     def _refresh(self, networks: Networks, progress: Progress) -> None:
         if (state := (self._library.revision(), self.learned, networks)) != self._state:
             speakers, modeller = self._library.speakers(), self.modeller(networks)
-            learning = bool(networks.speaker) and len(self._models.missing(modeller)) > MOST_AWAITED
+            learning = bool(networks.speaker) and len(self._learner.left(modeller)) > MOST_AWAITED
             ready = replace(networks, speaker=None) if learning else networks
             self._roster, self.learning = self._models.roster(ready, speakers, progress), learning
             if learning:

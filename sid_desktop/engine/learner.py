@@ -12,9 +12,14 @@ from sid_desktop.progress import Progress, silent
 class Learner:
     def __init__(self, models: ModelCache) -> None:
         self.finished = 0  # how many times it has gone through everyone
+        self._failed = set[int]()
         self._models = models
         self._thread: threading.Thread | None = None
         self._stopped = threading.Event()
+
+    def left(self, modeller: Modeller) -> list[int]:
+        """The ids of those who lack a model, unless building it has failed here before."""
+        return [speaker_id for speaker_id in self._models.missing(modeller) if speaker_id not in self._failed]
 
     def start(self, modeller: Modeller) -> None:
         """In place of whatever it was building."""
@@ -43,11 +48,13 @@ class Learner:
         if earlier:
             earlier.join()
         with suppress(SidError):
-            missing = self._models.missing(modeller)
+            missing = self.left(modeller)
             random.shuffle(missing)  # so that another program at the same work seldom repeats it
             for speaker_id in missing:
                 if stopped.is_set() or not threading.main_thread().is_alive():  # a program may end unclosed
                     return
-                with suppress(SidError):  # it is raised again for whoever waits for the last few
+                try:
                     self._models.build(modeller, [speaker_id], silent)
+                except SidError:  # the next caller tries again, and is told
+                    self._failed.add(speaker_id)
         self.finished += 1

@@ -74,7 +74,7 @@ class Recognizer:
 
     @property
     def neural_active(self) -> bool:
-        return bool(self.networks.speaker or self.networks.segmentation)
+        return self.networks.recognising
 
     def use_networks(self, networks: Networks, problem: str | None = None) -> None:
         self.networks, self.neural_problem = networks, problem
@@ -96,6 +96,11 @@ class Recognizer:
     def learning(self) -> bool:
         """Whether the built-in engine stood in for the speaker network, the last time that it was wanted."""
         return self._identifiers.learning
+
+    @property
+    def saving_problem(self) -> str | None:
+        """Why the library would not take some models, which then last only as long as this object."""
+        return self._identifiers.saving_problem
 
     def identifier(self, search: SearchOptions | None = None, progress: Progress = silent) -> Identifier:
         """For the library and the settings as they are now. It does not wait while `learning`."""

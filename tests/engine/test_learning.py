@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from sid_desktop import Recognizer
+from sid_desktop import Recognizer, SidError
 from sid_desktop.engine import identifiers
 from sid_desktop.engine.models import Modeller
 from sid_desktop.engine.recognizer import STILL_LEARNING
@@ -39,6 +39,20 @@ def test_everything_works_meanwhile_and_the_network_then_takes_over(recognizer, 
     wait_for(lambda: recognizer.live_identifier().networks.speaker)
     assert [recognizer.identify(other(name)).speaker for name in ("John", "Cori")] == ["John", "Cori"]
     assert recognizer.identifier().networks.speaker and not recognizer.learning
+
+
+def test_it_does_not_go_round_for_ever_over_people_whom_it_cannot_learn(recognizer, may_learn):
+    def refusal():
+        try:
+            recognizer.identifier()
+        except SidError as error:
+            return str(error)
+
+    with recognizer.library.database.transaction() as sql:
+        sql.execute("UPDATE audio SET flac = substr(flac, 1, length(flac) - 1)")
+    may_learn.set()
+    wait_for(refusal, 10)
+    assert "is damaged" in refusal()
 
 
 def test_preparing_finishes_it(recognizer, may_learn):
