@@ -55,7 +55,7 @@ class Listening(QObject):
         def prepare(progress: Progress) -> Meeting:
             if earlier:
                 earlier.stop()  # waits, as it may still be finishing its meeting
-            self._workspace.recognizer.identifier(progress=progress)
+            self._workspace.build_models(progress)
             return self._workspace.archive.begin()
 
         run_with_progress(self._page, "Preparing the voices", prepare, partial(self._listen, source))

@@ -56,6 +56,10 @@ class Workspace(QObject):
         chosen = None if speaker_ids is None else list(speaker_ids)
         self.edit(lambda: self.library.set_present(chosen))
 
+    def build_models(self, progress: Progress) -> None:
+        """Only those that an answer needs, so the speaker network may go on learning in the background."""
+        self.recognizer.identifier(progress=progress)
+
     def with_models(self, work: Callable[[], T]) -> Callable[[Progress], T]:
         """`work` as a job. It would build any missing models unseen, so that is done first, with progress."""
 

@@ -106,7 +106,7 @@ class PeopleActions:
 
         def imported(summary: ImportSummary) -> None:
             self._workspace.report(str(summary))
-            run_with_progress(self._window, "Learning the voices", self._workspace.recognizer.prepare)
+            run_with_progress(self._window, "Learning the voices", self._workspace.build_models)
 
         choose_file(self._window, "Import people", f"Exported people (*{SUFFIX});;All files (*)", load)
 

@@ -138,7 +138,7 @@ class Cards(QFrame):
             return
 
         def compare(progress: Progress) -> tuple[bool, Sequence[Candidate]]:
-            workspace.recognizer.identifier(progress=progress)
+            workspace.build_models(progress)
             samples = sample(meeting, who)
             return len(samples) > 0, likeliest(workspace.recognizer, samples)
 

@@ -50,9 +50,7 @@ def change_recognition(
         workspace.report(switch.describe(recognizer.networks) if failure is None else "")
         if failure:
             tell(parent, f"{title} did not work", failure)
-        run_with_progress(
-            parent, "Updating the voices", lambda progress: recognizer.identifier(progress=progress)
-        )
+        run_with_progress(parent, "Updating the voices", workspace.build_models)
 
     run_with_progress(parent, title, work, done)
 
