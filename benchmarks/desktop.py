@@ -19,6 +19,9 @@ from sid_desktop.gui.app import configure, open_window
 @contextmanager
 def running_app(library, neural=False):
     """The real window, on a copy of the library and with none of the user's own preferences."""
+    if neural:
+        with Recognizer(library, neural) as recognizer:
+            recognizer.prepare()  # or the built-in engine would stand in for the speaker network
     with (
         tempfile.TemporaryDirectory() as scratch,
         patch.object(preferences, "config_folder", lambda: Path(scratch)),

@@ -19,6 +19,7 @@ from pathlib import Path
 from benchmarks.libraries import real_library
 from sid_desktop.audio import RATE
 from sid_desktop.audio.files import read_audio
+from sid_desktop.engine.background import built_in_background
 from sid_desktop.store.library import Library
 from sid_desktop.store.logs import Log, Logs
 from sid_desktop.store.turn import Turn, Word
@@ -127,6 +128,8 @@ def methods(bench):
 
 def turning_on(bench):
     library, label = bench.crowd(600), "First answer with the networks for 600 people"
+    with Library(library) as opened:  # another benchmark may have left embeddings in the cached library
+        opened.drop_models(keep=[built_in_background().key])
     bench.python(label, library, f"r.identify({str(bench.clips[0])!r})", neural=bench.networks)
     bench.sid(label, library, "identify", bench.clips[0], neural=bench.networks)
     shutil.rmtree(library)  # which ends the work in the background
