@@ -37,7 +37,10 @@ class _Run(NamedTuple):
 
 
 class Decoder:
-    """Reads the beginning only once. Without a `number`, it takes the first track that can be decoded."""
+    """Without a `number`, it takes the first track that can be decoded.
+
+    It cannot rewind: only its first `blocks` may start within `_SEEK_MARGIN` of the beginning.
+    """
 
     def __init__(self, first: InputContainer, parts: list[Part], number: int | None) -> None:
         streams = dict(enumerate(first.streams.audio, 1))

@@ -108,17 +108,11 @@ def read_takes(
 
 def _read_take(background: Background, source: Source, warn: Warn, progress: Progress) -> Take:
     if isinstance(source, str | os.PathLike):
-        (audio, seconds), label, subject = (
-            _encode_file(source, warn, progress),
-            Path(source).name,
-            str(source),
-        )
+        audio, seconds = _encode_file(source, warn, progress)
+        label, subject = Path(source).name, str(source)
     else:
-        (audio, seconds), label, subject = (
-            _encode_samples(to_mono_16k(source, RATE)),
-            "Recording",
-            "The recording",
-        )
+        audio, seconds = _encode_samples(to_mono_16k(source, RATE))
+        label, subject = "Recording", "The recording"
     voice = main_voice(background.space, audio)  # as it is stored, so that a rebuilt model equals the first
     if voice.speech_seconds < SHORTEST_SECONDS:
         raise SidError(f"{subject} holds {'too little' if voice.speech_seconds else 'no'} speech.")

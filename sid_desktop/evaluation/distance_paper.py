@@ -24,7 +24,7 @@ from sid_desktop.evaluation.report import Axis, Cell, Plot, Section, Series, Tab
 from sid_desktop.models.bank import GmmBank
 from sid_desktop.progress import Progress
 from sid_desktop.search.clusters import ClusterSearch, sample
-from sid_desktop.search.distance import DistanceSearch
+from sid_desktop.search.distance import DistanceSearch, reference_models
 from sid_desktop.search.protocol import Query
 from sid_desktop.search.ranking import nearest
 from sid_desktop.settings import SearchOptions
@@ -105,7 +105,9 @@ def _train(subjects: Sequence[Subject], seed: int, progress: Progress) -> System
     distances = {}
     for done, name in enumerate(DISTANCE_NAMES):
         indexing(done, len(DISTANCE_NAMES))
-        distances[name] = DistanceSearch(ubm, map(_utterances, subjects), SearchOptions(distance=name))
+        options = SearchOptions(distance=name)
+        references = (reference_models(ubm, _utterances(subject), options.adaptation) for subject in subjects)
+        distances[name] = DistanceSearch(ubm, references, options)
     return Systems(GmmBank(models), clusters, distances)
 
 

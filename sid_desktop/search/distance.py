@@ -1,7 +1,6 @@
 """Pruning by the distance between adapted models (Zeinali, Sameti and Hadian, section III)."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -22,14 +21,9 @@ def reference_models(ubm: Gmm, utterances: Sequence[Floats], adaptation: str) ->
 class DistanceSearch:
     """Each enrollment utterance is a reference model, and the distances of a query's utterances add up."""
 
-    def __init__(
-        self, ubm: Gmm, speakers: Iterable[Any], options: SearchOptions, adapted: bool = False
-    ) -> None:
-        """Each speaker is their utterances, or if `adapted`, the `reference_models` of those."""
+    def __init__(self, ubm: Gmm, references: Iterable[Floats], options: SearchOptions) -> None:
+        """Takes each speaker's `reference_models`."""
         self._ubm, self._options = ubm, options
-        references = (
-            speakers if adapted else (reference_models(ubm, own, options.adaptation) for own in speakers)
-        )
         self._measure = MEASURES[options.distance](ubm, references)
 
     def distances(self, utterances: Sequence[Floats]) -> Floats:

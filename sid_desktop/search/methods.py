@@ -36,9 +36,7 @@ def build_search(options: SearchOptions, population: Population, progress: Progr
         rows = population.summaries(
             f"references-{adaptation}", partial(_references, ubm, adaptation), progress
         )
-        return DistanceSearch(
-            ubm, (own.reshape(-1, components, dimensions) for own in rows), options, adapted=True
-        )
+        return DistanceSearch(ubm, (own.reshape(-1, components, dimensions) for own in rows), options)
 
     models, samples = [], []
     for own in population.summaries(
