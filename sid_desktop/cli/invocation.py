@@ -21,6 +21,7 @@ from sid_desktop.store.library import Library
 
 if TYPE_CHECKING:
     from sid_desktop.engine import Recognizer
+    from sid_desktop.meetings.archive import Archive
     from sid_desktop.transcription.transcriber import Transcriber
 
 NOBODY_YET = "Nobody is enrolled yet. Start with: sid enroll NAME FILE"
@@ -35,6 +36,11 @@ class Invocation:
 
     def library(self) -> Library:
         return click.get_current_context().with_resource(Library(self.folder))
+
+    def archive(self) -> "Archive":
+        from sid_desktop.meetings.archive import Archive
+
+        return Archive(self.library())
 
     def recognizer(self) -> "Recognizer":
         from sid_desktop.engine import Recognizer

@@ -1,15 +1,16 @@
 """Meetings: the logs of listening, and saved timelines."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from sid_desktop.cli.console import confirm, note, progress_bar, say, say_json, say_table
+from sid_desktop.cli.documents import check_format, write
 from sid_desktop.cli.invocation import Invocation
-from sid_desktop.cli.options import FILE, ListingGroup, json_option, turn_options, yes_option
-from sid_desktop.cli.questions import agree
-from sid_desktop.cli.turns import check_format, write
+from sid_desktop.cli.options import FILE, ListingGroup, id_argument, json_option, turn_options, yes_option
+from sid_desktop.cli.questions import agree_to_learning
 from sid_desktop.errors import SidError
 from sid_desktop.meetings.formats.prose import share
 from sid_desktop.meetings.voices import Voice
@@ -18,10 +19,7 @@ from sid_desktop.store.names import name_key, printable
 from sid_desktop.store.turn import Who
 
 if TYPE_CHECKING:
-    from sid_desktop.meetings.archive import Archive
     from sid_desktop.meetings.meeting import Meeting
-
-id_argument = click.argument("number", type=int, metavar="ID")
 
 
 @click.group(cls=ListingGroup)
@@ -34,8 +32,8 @@ def meetings() -> None:
 @click.option("--search", default="", metavar="TEXT", help="List only those with this title, person or date.")
 @click.pass_obj
 def list_(invocation: Invocation, as_json: bool, search: str) -> None:
-    """List the meetings, the newest first. This is the default."""
-    found = archive_of(invocation).list(search)
+    """List the meetings, the last to be added first. This is the default."""
+    found = invocation.archive().list(search)
     if as_json:
         for m in found:
             started = m.started.astimezone().isoformat(timespec="seconds")
@@ -92,10 +90,10 @@ def name(invocation: Invocation, number: int, label: str, name: str, label_only:
     Learning keeps up to 90 seconds of their speech in the library, so ask them first.
     """
     from sid_desktop.meetings.archive import Archive
-    from sid_desktop.meetings.naming import label_voice, name_voice
+    from sid_desktop.meetings.naming import label_voice, may_be_elsewhere, name_voice
 
     if label_only:
-        meeting = archive_of(invocation).open(number)
+        meeting = invocation.archive().open(number)
         who = _renaming(meeting, label, name, yes)
         named = label_voice(meeting, who, name)
     else:
@@ -109,6 +107,8 @@ def name(invocation: Invocation, number: int, label: str, name: str, label_only:
             named = name_voice(recognizer, meeting, who, name, True, progress)
     meeting.save()
     say(named.summary)
+    if named.learned and may_be_elsewhere(Archive(meeting.library), named.speaker):
+        note(f"To look for them in past meetings: sid meetings look-for {shlex.quote(named.speaker.name)}")
 
 
 @meetings.command()
@@ -118,7 +118,7 @@ def name(invocation: Invocation, number: int, label: str, name: str, label_only:
 @click.pass_obj
 def unname(invocation: Invocation, number: int, name: str, yes: bool) -> None:
     """Take a wrong name off a meeting, with any voice learned from it."""
-    meeting = archive_of(invocation).open(number)
+    meeting = invocation.archive().open(number)
     voice = _voice(meeting, name, named=True)
     stranger, erased = meeting.new_stranger(), _confirm_loss(meeting, voice.who, None, yes)
     meeting.unname(voice.who)
@@ -134,8 +134,10 @@ def unname(invocation: Invocation, number: int, name: str, yes: bool) -> None:
 @click.pass_obj
 def merge_voices(invocation: Invocation, number: int, label: str, into: str, yes: bool) -> None:
     """Give all turns of LABEL to another voice of the meeting."""
-    meeting = archive_of(invocation).open(number)
+    meeting = invocation.archive().open(number)
     source, target = _voice(meeting, label), _voice(meeting, into)
+    if source == target:
+        raise SidError("A voice cannot be merged with itself.")
     erased = _confirm_loss(meeting, source.who, target.who, yes)
     meeting.merge_voices(source.who, target.who)
     meeting.save()
@@ -176,7 +178,7 @@ def look_for(invocation: Invocation, name: str, yes: bool) -> None:
 @click.pass_obj
 def search(invocation: Invocation, words: tuple[str, ...], speaker: str | None, as_json: bool) -> None:
     """Find where something was said, in all transcripts."""
-    archive = archive_of(invocation)
+    archive = invocation.archive()
     hits = archive.search_words(" ".join(words), archive.library.anyone(speaker).id if speaker else None)
     if as_json:
         for hit in hits:
@@ -214,7 +216,7 @@ def transcribe(invocation: Invocation, number: int, language: str | None, yes: b
 @click.pass_obj
 def delete_words(invocation: Invocation, number: int, yes: bool) -> None:
     """Erase a meeting's words, and keep its turns."""
-    meeting = archive_of(invocation).open(number)
+    meeting = invocation.archive().open(number)
     confirm(f"Erase the words of meeting {number} ({meeting.title})?", yes)
     meeting.set_keep_words(False)
     meeting.save()
@@ -227,7 +229,7 @@ def delete_words(invocation: Invocation, number: int, yes: bool) -> None:
 @click.pass_obj
 def rename(invocation: Invocation, number: int, title: str) -> None:
     """Give a meeting another title."""
-    meeting = archive_of(invocation).open(number)
+    meeting = invocation.archive().open(number)
     meeting.rename(title)
     meeting.save()
     say(f"Meeting {number} is now {meeting.title}.")
@@ -239,7 +241,7 @@ def rename(invocation: Invocation, number: int, title: str) -> None:
 @click.pass_obj
 def relocate(invocation: Invocation, number: int, file: Path) -> None:
     """Say where a meeting's sound has moved to."""
-    meeting = archive_of(invocation).open(number)
+    meeting = invocation.archive().open(number)
     meeting.relocate(file)
     meeting.save()
     say(f"The sound of meeting {number} is now {file}.")
@@ -251,7 +253,7 @@ def relocate(invocation: Invocation, number: int, file: Path) -> None:
 @click.pass_obj
 def export(invocation: Invocation, number: int, format: str | None, output: Path | None, force: bool) -> None:
     """Show or save a meeting's turns, transcript or summary."""
-    document = archive_of(invocation).open(number).document()
+    document = invocation.archive().open(number).document()
     if output:
         invocation.check_output(output, force, document.sources)
     check_format(format, output)
@@ -264,20 +266,10 @@ def export(invocation: Invocation, number: int, format: str | None, output: Path
 @click.pass_obj
 def delete(invocation: Invocation, number: int, yes: bool) -> None:
     """Erase a meeting's log and words. Its sound's file stays."""
-    archive = archive_of(invocation)
+    archive = invocation.archive()
     confirm(f"Delete meeting {number} ({archive.open(number).title})?", yes)
     archive.delete([number])
     say(f"Deleted meeting {number}.")
-
-
-def archive_of(invocation: Invocation) -> "Archive":
-    from sid_desktop.meetings.archive import Archive
-
-    return Archive(invocation.library())
-
-
-def agree_to_learning(name: str, otherwise: str, yes: bool) -> None:
-    agree(f"Has {printable(name)} agreed to having their voice kept", otherwise, yes)
 
 
 def _renaming(meeting: "Meeting", label: str, name: str, yes: bool) -> Who:

@@ -33,6 +33,7 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
+id_argument = click.argument("number", type=int, metavar="ID")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
 force_option = click.option("--force", is_flag=True, help="Replace the output file if it exists.")

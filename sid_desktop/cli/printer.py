@@ -4,8 +4,8 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from sid_desktop.cli.console import note, say, say_json, warn
+from sid_desktop.cli.documents import say_talk_time
 from sid_desktop.cli.identify import in_words
-from sid_desktop.cli.turns import say_talk_time
 from sid_desktop.quantities import clock, length
 from sid_desktop.store.turn import Turn, Word, text_of
 

@@ -9,7 +9,6 @@ from sid_desktop.cli import (
     INTERRUPTED,
     background,
     backup,
-    editing,
     enroll,
     evaluate,
     identify,
@@ -20,6 +19,7 @@ from sid_desktop.cli import (
     settings,
     speakers,
     timeline,
+    turns,
     words,
 )
 from sid_desktop.cli.console import note, readable
@@ -74,7 +74,6 @@ for command in (
     background.train_background,
     backup.backup,
     backup.restore,
-    editing.turns,
     enroll.enroll,
     evaluate.evaluate,
     identify.identify,
@@ -87,6 +86,7 @@ for command in (
     prepare.prepare,
     settings.settings,
     speakers.speakers,
+    turns.turns,
     words.words,
 ):
     sid.add_command(command)

@@ -40,7 +40,7 @@ tuning_options = together(
         "--shortlist", type=_count_or_auto, metavar="N|auto", help="How many candidates are rescored."
     ),
     click.option(
-        "--adaptation", type=click.Choice(ADAPTATIONS), help="How top-c, hmc and ohmc adapt their models."
+        "--adaptation", type=click.Choice(ADAPTATIONS), help="How the papers' methods adapt their models."
     ),
     click.option(
         "--cluster-size", type=int, metavar="N", help="Speakers per cluster, for clusters, hmc and ohmc."

@@ -9,10 +9,10 @@ from typing import Any
 import click
 
 from sid_desktop.cli.console import note, progress_bar, say, warn
+from sid_desktop.cli.documents import check_format, say_file, write
 from sid_desktop.cli.invocation import Invocation
 from sid_desktop.cli.options import force_option, words_options
 from sid_desktop.cli.settings import tuning_options
-from sid_desktop.cli.turns import check_format, say_file, write
 from sid_desktop.errors import SidError
 from sid_desktop.meetings.export import FORMATS, Document
 from sid_desktop.meetings.formats.tables import as_json

@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "--neural",
         type=lambda text: False if text == "off" else Path(text),
         metavar="FOLDER|MODEL.onnx|off",
-        help="the networks of better recognition for this run, in place of the saved setting",
+        help="the networks of Better recognition for this run, in place of the saved setting",
     )
     options = parser.parse_args(arguments)
 

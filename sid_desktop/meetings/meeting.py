@@ -20,6 +20,7 @@ from sid_desktop.meetings.revising import revise
 from sid_desktop.meetings.sound import Sound, at_hand, fingerprint
 from sid_desktop.meetings.spans import Spans
 from sid_desktop.meetings.voices import Voice, voices
+from sid_desktop.quantities import clock
 from sid_desktop.store.erasure import Undo
 from sid_desktop.store.library import Library
 from sid_desktop.store.logs import Log, SoundFile, Span, Stored
@@ -237,6 +238,8 @@ class Meeting:
         self._edit("Delete", turns, lambda found: [])
 
     def resize(self, turn: Turn, start: float, end: float) -> None:
+        if self._log.seconds and end > self.seconds:  # only a recording has a known length
+            raise SidError(f"A turn cannot end after its recording, which lasts {clock(self.seconds)}.")
         self._edit("Move boundary", [turn], lambda found: edits.resize(found[0], start, end, self.turns))
 
     def set_text(self, turn: Turn, text: str) -> None:

@@ -121,6 +121,13 @@ def unlearning(meeting: Meeting, who: Who, into: Who | None) -> str | None:
     return f"what was learned of {person.name} from this meeting"
 
 
+def may_be_elsewhere(archive: Archive, speaker: Speaker) -> bool:
+    """Whether a meeting without this person has unnamed voices, and its sound at hand."""
+    listings = (entry for entry in archive.list() if entry.unnamed and speaker.name not in entry.people)
+    sounds = (archive.open(entry.id).sound for entry in listings)
+    return any(sound.files and not sound.missing for sound in sounds)
+
+
 def look_for(
     recognizer: Recognizer, archive: Archive, speaker_id: int, progress: Progress = silent
 ) -> list[Sighting]:

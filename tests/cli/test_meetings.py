@@ -1,5 +1,6 @@
 import json
 import shutil
+from datetime import datetime
 from pathlib import Path
 
 import av
@@ -8,10 +9,11 @@ import pytest
 from sid_desktop.meetings.archive import Archive
 from sid_desktop.paths import default_library
 from sid_desktop.store.library import Library
+from sid_desktop.store.logs import SoundFile
 from sid_desktop.store.turn import Turn
 from tests.cli.running import DEMO, ENROLL, OTHER, names, records, refusal, sid
 from tests.demo_voices import other
-from tests.meetings.logs import logged, said
+from tests.meetings.logs import found, logged, said
 
 
 def labels(*words):
@@ -68,10 +70,23 @@ def test_a_mistaken_correction_changes_nothing(weekly):
     assert "no turn 9" in refusal("turns", "give", 1, 1, 9, "--to", "Gus")
     assert "inside the turn" in refusal("turns", "split", 1, 1, "5:00")
     assert "not a time" in refusal("turns", "split", 1, 1, "nan", status=2)
+    assert "not a time" in refusal("turns", "split", 1, 1, "0:60", status=2)
+    assert "from unknown-1" in refusal("turns", "give", 1, 1, "--to", "unknown-0", status=2)
+    assert "cannot be empty" in refusal("turns", "give", 1, 1, "--to", " ", "--learn")
+    assert "with itself" in refusal("meetings", "merge-voices", 1, "John", "john")
     assert "end after it begins" in refusal("turns", "move", 1, 2, "--end", 10)
     assert "two turns" in refusal("turns", "merge", 1, 2, 2)
     assert "agreed" in refusal("turns", "give", 1, 2, "--to", "Gus", "--learn", status=2)
     assert turn_rows() == before and not records("speakers", "--guests")
+
+
+def test_a_turn_cannot_be_moved_past_the_end_of_its_recording(enrolled):
+    with Library(enrolled) as library:
+        meeting = Archive(library).draft("Call", datetime(2026, 1, 1))
+        meeting.revise(found(Turn(0, 4, stranger=1), Turn(5, 70, stranger=2)), SoundFile(Path("call.wav")))
+    assert "lasts 1:10" in refusal("turns", "move", 1, 1, "--end", "1:10:00")
+    sid("turns", "move", 1, 1, "--end", "1:10")
+    assert records("meetings")[0]["seconds"] == turn_rows()[0][2] == 70
 
 
 def test_a_doubtful_turn_is_confirmed_and_a_voice_learned_from_one(enrolled):
@@ -107,7 +122,7 @@ def test_without_sound_a_guest_can_be_labelled_and_not_learned(weekly):
 def test_a_guest_is_named_after_a_recording_and_found_in_another(enrolled):
     sid("timeline", ENROLL["Cori"], OTHER["Cori"], "--save")
     assert "agreed" in refusal("meetings", "name", 1, "unknown-1", "Cori", status=2)
-    sid("meetings", "name", 1, "unknown-1", "Cori", "--yes")
+    assert "look-for Cori" in sid("meetings", "name", 1, "unknown-1", "Cori", "--yes").stderr
     assert records("meetings", "voices", 2)[0]["candidates"][0]["name"] == "Cori"
     sid("meetings", "look-for", "Cori")
     assert labels("meetings", "export", 2) == {"unknown-1"}

@@ -12,7 +12,7 @@ from sid_desktop.gui.widgets.dialogs import Form, present
 from sid_desktop.gui.widgets.layout import STRETCH, column, frame, row, scrolling
 from sid_desktop.gui.widgets.text import Line, Paragraph, heading
 from sid_desktop.gui.workspace import Workspace
-from sid_desktop.meetings.naming import Sighting, accept, look_for, sample
+from sid_desktop.meetings.naming import Sighting, accept, look_for, may_be_elsewhere, sample
 from sid_desktop.quantities import clock, count, percent
 from sid_desktop.store.library import Speaker
 
@@ -21,18 +21,12 @@ def offer_to_look(parent: QWidget, workspace: Workspace, speaker: Speaker) -> No
     """It stays quiet when there is nowhere to look."""
     window = parent.window()
 
-    def anywhere(progress: object) -> bool:
-        archive = workspace.archive
-        listings = (entry for entry in archive.list() if entry.unnamed and speaker.name not in entry.people)
-        sounds = (archive.open(entry.id).sound for entry in listings)
-        return any(sound.files and not sound.missing for sound in sounds)
-
     def offer(found: bool) -> None:
         if found:
             text = f"{speaker.name} may be among the guests of past meetings."
             workspace.offer(text, "Look for them", partial(look, window, workspace, speaker))
 
-    Job(window, anywhere, offer, ignore)
+    Job(window, lambda _: may_be_elsewhere(workspace.archive, speaker), offer, ignore)
 
 
 def look(window: QWidget, workspace: Workspace, speaker: Speaker) -> None:
