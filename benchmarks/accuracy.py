@@ -47,6 +47,7 @@ class Product:
     def __init__(self, library, neural):
         self.name = "sid-desktop, neural" if neural else "sid-desktop"
         self.neural, self.recognizer = neural, Recognizer(library, neural=neural)
+        self.recognizer.prepare()
 
     def best(self, names, queries):
         library = self.recognizer.library

@@ -3,31 +3,33 @@
     python scripts/rebuild_resources.py CORPUS NETWORKS
 
 It reads only CORPUS/background, CORPUS/noise and CORPUS/training. NETWORKS is a folder with speaker.onnx and
-segmentation.onnx. The VAD needs the "train" extra; --keep-vad does without.
+segmentation.onnx. The VAD and the student need the "train" extra; --keep-networks does without.
 """
 
 import argparse
 import runpy
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from sid_desktop.arrayfile import pack
-from sid_desktop.audio.files import read_audio
 from sid_desktop.cli.console import progress_bar
+from sid_desktop.embedding import student
 from sid_desktop.engine import background, fusion
 from sid_desktop.engine.calibration import EXTRA_STRANGERS
 from sid_desktop.engine.enrollment import speaker_folders
 from sid_desktop.engine.identifier import NAMED_FROM
 from sid_desktop.features import vad
 from sid_desktop.neural.networks import load_networks
+from sid_desktop.parallel import parallel_map
 from sid_desktop.training.background import calibrated_background, calibrated_fusion, fit_spaces
 from sid_desktop.training.channel import Surroundings
-from sid_desktop.training.corpus import read_sounds, read_voices
-from sid_desktop.training.scenes import SceneMaker, label
+from sid_desktop.training.corpus import is_held_out, read_sounds, read_voices
 
 VOICES = "background", "training/voices"
+ROUNDS = 4  # of trials
 
 
 def read_surroundings(corpus):
@@ -35,19 +37,20 @@ def read_surroundings(corpus):
     return Surroundings(noises, read_sounds(corpus / "training/rooms"))
 
 
-def rebuild_vad(corpus, surroundings, teacher, seed):
-    from sid_desktop.training.vad import SCENES, fit_vad, make_scenes
+def rebuild_networks(people, surroundings, teachers, seed):
+    from sid_desktop.training.networks import read_labelled, train_student, train_vad
 
-    firsts = [paths[0] for part in VOICES for paths in speaker_folders(corpus / part).values()]
-    utterances = [label(teacher, read_audio(path, end=10)) for path in firsts]
-    maker, rng = (
-        SceneMaker([u for u in utterances if u.speech.any()], surroundings),
-        np.random.default_rng(seed),
-    )
-    with progress_bar("Simulating scenes") as progress:
-        scenes = make_scenes(maker, SCENES, rng, progress)
+    with progress_bar("Labelling") as progress:
+        labelled = list(parallel_map(partial(read_labelled, teachers.segmentation), people, progress))
     with progress_bar("Training the VAD") as progress:
-        vad.BUILT_IN.write_bytes(pack(fit_vad(*scenes, rng, progress)))
+        vad.BUILT_IN.write_bytes(pack(train_vad(list(filter(None, labelled)), surroundings, seed, progress)))
+    taught = [
+        parts for parts, paths in zip(labelled, people, strict=True) if parts and not is_held_out(paths)
+    ]
+    with progress_bar("Training the student") as progress:
+        student.BUILT_IN.write_bytes(
+            pack(train_student(taught, surroundings, teachers.speaker, seed, progress))
+        )
 
 
 def named(trial, calibration):
@@ -73,16 +76,18 @@ def main():
     parser.add_argument("corpus", type=Path)
     parser.add_argument("networks", type=Path)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--keep-vad", action="store_true")
+    parser.add_argument("--keep-networks", action="store_true")
     parser.add_argument("--demo", action="store_true", help="also run make_demo.py, which needs Piper")
     options = parser.parse_args()
     networks, surroundings = load_networks(options.networks), read_surroundings(options.corpus)
-    if not options.keep_vad:
-        rebuild_vad(options.corpus, surroundings, networks.segmentation, options.seed)
+    people = [paths for part in VOICES for paths in speaker_folders(options.corpus / part).values()]
+    if not options.keep_networks:
+        rebuild_networks(people, surroundings, networks, options.seed)
     with progress_bar("Reading") as progress:
-        voices = read_voices([options.corpus / part for part in VOICES], progress)
+        tried = read_voices([paths for paths in people if is_held_out(paths)], progress)
+        taught = read_voices([paths for paths in people if not is_held_out(paths)], progress)
     with progress_bar("Training") as progress:
-        spaces = fit_spaces(voices, surroundings, networks.speaker, options.seed, progress)
+        spaces = fit_spaces(tried, surroundings, networks.speaker, options.seed, progress, taught, ROUNDS)
     plain, fused = calibrated_background(spaces, options.seed), calibrated_fusion(spaces, options.seed)
     background.BUILT_IN.write_bytes(pack(plain))
     fusion.BUILT_IN.write_bytes(pack(fused))

@@ -4,7 +4,7 @@ import io
 import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args, get_origin
 
 import numpy as np
 
@@ -27,21 +27,22 @@ def unpack(kind: type[Model], data: bytes) -> Model:
         return _assemble(kind, arrays, "")
 
 
-def _flatten(model: Any, prefix: str) -> Iterator[tuple[str, np.ndarray]]:
-    for field in fields(model):
-        value = getattr(model, field.name)
-        if is_dataclass(value):
-            yield from _flatten(value, f"{prefix}{field.name}.")
-        else:
-            yield prefix + field.name, np.asarray(value)
+def _flatten(value: Any, name: str) -> Iterator[tuple[str, np.ndarray]]:
+    if is_dataclass(value):
+        for field in fields(value):
+            yield from _flatten(getattr(value, field.name), f"{name}{field.name}.")
+    elif isinstance(value, tuple):
+        for number, item in enumerate(value):
+            yield from _flatten(item, f"{name}{number}.")
+    else:
+        yield name[:-1], np.asarray(value)
 
 
-def _assemble(kind: Any, arrays: Mapping[str, np.ndarray], prefix: str) -> Any:
-    values = {}
-    for field in fields(kind):
-        if is_dataclass(field.type):
-            values[field.name] = _assemble(field.type, arrays, f"{prefix}{field.name}.")
-        else:
-            array = arrays[prefix + field.name]
-            values[field.name] = np.ascontiguousarray(array, np.float32) if array.ndim else array.item()
-    return kind(**values)
+def _assemble(kind: Any, arrays: Mapping[str, np.ndarray], name: str) -> Any:
+    if isinstance(kind, type) and is_dataclass(kind):
+        return kind(*(_assemble(field.type, arrays, f"{name}{field.name}.") for field in fields(kind)))
+    if get_origin(kind) is tuple:
+        numbers = {key.removeprefix(name).split(".")[0] for key in arrays if key.startswith(name)}
+        return tuple(_assemble(get_args(kind)[0], arrays, f"{name}{n}.") for n in range(len(numbers)))
+    array = arrays[name[:-1]]
+    return np.ascontiguousarray(array, np.float32) if array.ndim else array.item()

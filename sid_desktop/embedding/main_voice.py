@@ -16,10 +16,9 @@ from sid_desktop.models.compensation import unit
 
 # A cell is half a piece. Its cosine with the main voice is taken as a share of the recording's usual one.
 # Below the first share it is someone else's, and below the second too if it lies beside such a cell.
-# Among the training speakers, this finds over 90% of an intruder and troubles 1 to 3% of clean recordings.
+# Among held-out voices, this finds 80% of an intruder from the same source, and troubles 4% of clean files.
 FOREIGN, SUSPECT = 0.35, 0.7
 FEWEST_CELLS = 8
-LIKELY_SHARE = 0.25  # of a recording; other sounds pass for speech only in moments
 
 
 class MainVoice(NamedTuple):
@@ -56,18 +55,11 @@ def main_voice(space: VoiceSpace, flac: bytes) -> MainVoice:
 def _listen(flac: bytes) -> tuple[Flags, Floats]:
     """Which frames hold speech, and each one's energy."""
     heard = [
-        (frames.speech, frames.log_odds > 0, frames.energies.sum(axis=1))
+        (frames.speech, frames.energies.sum(axis=1))
         for frames in map(FrontEnd().push, chain(decode_stream(flac), [np.zeros(0, np.float32)]))
     ]
-    speech, likely, levels = map(np.concatenate, zip(*heard, strict=True))
-    return _with_benefit_of_doubt(speech, likely), levels
-
-
-def _with_benefit_of_doubt(speech: Flags, likely: Flags) -> Flags:
-    """The VAD is never sure of some voices, such as small children's. Someone is known to speak here, so
-    where it misses most of what it finds likely, even odds are enough.
-    """
-    return likely if likely.sum() > max(2 * speech.sum(), LIKELY_SHARE * len(speech)) else speech
+    speech, levels = map(np.concatenate, zip(*heard, strict=True))
+    return speech, levels
 
 
 def _spans(frames: Indices) -> list[Span]:

@@ -1,4 +1,4 @@
-"""The speaker network's embeddings, centred and whitened."""
+"""A speaker network's embeddings, centred, whitened and compared."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sid_desktop.arrays import Floats
-from sid_desktop.audio.degrade import degrade
-from sid_desktop.embedding.speech import spread
+from sid_desktop.embedding.speech import Speech, spread
 from sid_desktop.features import Frames
 from sid_desktop.models.compensation import cohort_norm, unit
 from sid_desktop.neural.network import Network
@@ -26,9 +25,10 @@ class NeuralSpace:
     clips: Floats  # (many, E)
 
     def project(self, embeddings: Floats) -> Floats:
-        return unit((embeddings - self.centre) @ self.whitening)
+        return unit((unit(embeddings) - self.centre) @ self.whitening)
 
     def speaker_embedding(self, embeddings: Floats) -> Floats:
+        """From the network's own embeddings of their pieces."""
         return _with_norm(unit(self.project(embeddings).mean(axis=0)), self.clips)
 
     def scores(self, embedding: Floats, speakers: Floats) -> Floats:
@@ -40,27 +40,17 @@ class NeuralSpace:
 
 @dataclass(frozen=True, eq=False)
 class NetworkEmbedder:
+    """By CAM++."""
+
     network: Network
     space: NeuralSpace
 
-    def embed(self, frames: Frames) -> Floats:
-        return self.embed_samples(frames.samples)
-
-    def embed_samples(self, samples: Floats) -> Floats:
-        return self.space.project(embed(self.network, samples))
+    def embed(self, sound: Frames | Speech) -> Floats:
+        return self.space.project(self.network.embed(sound.samples))
 
     def speaker_embedding(self, pieces: Sequence[Floats]) -> Floats:
-        return self.space.speaker_embedding(enrollment_embeddings(self.network, pieces))
-
-
-def embed(network: Network, samples: Floats) -> Floats:
-    return unit(network.embed(samples))
-
-
-def enrollment_embeddings(network: Network, pieces: Sequence[Floats]) -> Floats:
-    """Of the pieces as they are, and of every other one in a simulated room."""
-    rng, clean = np.random.default_rng(0), spread(pieces, ENROLLED_PIECES)
-    return np.array([embed(network, piece) for piece in clean + [degrade(p, rng) for p in clean[::2]]])
+        embeddings = [self.network.embed(piece) for piece in spread(pieces, ENROLLED_PIECES)]
+        return self.space.speaker_embedding(np.array(embeddings))
 
 
 def _with_norm(vector: Floats, cohort: Floats) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
+from sid_desktop.embedding.student import built_in_student
 from sid_desktop.features import FRAME_RATE, Frames
 from sid_desktop.features.mfcc import MfccSettings, mel_energies
 from sid_desktop.features.views import channel_profile, view_features
@@ -23,6 +24,7 @@ MOST_PIECES = 60
 class Speech:
     features: Floats  # (views, T, D)
     profile: Floats  # (2, P), of the channel
+    embedding: Floats  # (E,), the student's
     samples: Floats
     seconds: float  # in which the VAD heard speech
 
@@ -46,7 +48,7 @@ class Speech:
         features = view_features(energies)
         if len(energies) > THINNED_FROM_SECONDS * FRAME_RATE:
             features = features.mT.compress(np.arange(len(energies)) % 4 > 0, axis=-1).mT
-        return cls(features, channel_profile(energies), samples, seconds)
+        return cls(features, channel_profile(energies), built_in_student().embed(energies), samples, seconds)
 
 
 def split(frames: Frames, seconds: float) -> list[Frames]:

@@ -17,7 +17,7 @@ from sid_desktop.store.library import Library
 
 BUILT_IN = RESOURCES / "background.npz"
 # Raise the number when the same audio would give other features, voiceprints or scores.
-RECIPE = repr((4, DEFAULT_SETTINGS, VIEWS))
+RECIPE = repr((5, DEFAULT_SETTINGS, VIEWS))
 _DAMAGE = BadZipFile, KeyError, ValueError
 
 

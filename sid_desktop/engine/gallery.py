@@ -1,5 +1,5 @@
 """Scores a query against many voiceprints: everyone by their sketches, the nearest exactly, and a shortlist
-by their GMMs. Shapes: S speakers, V views, R values in a sketch.
+by their GMMs. Shapes: S speakers, V views and then the student, R values in a sketch.
 """
 
 import math
@@ -9,7 +9,8 @@ from itertools import product
 import numpy as np
 
 from sid_desktop.arrays import Floats, Indices
-from sid_desktop.embedding.space import RESCORED_VIEWS, RESCORED_WIDTH, Probe, Voiceprint
+from sid_desktop.embedding.space import Probe, Voiceprint
+from sid_desktop.features.views import CEPSTRA
 from sid_desktop.models.compensation import length
 
 ALL_MEASURED_UP_TO = 16
@@ -68,7 +69,8 @@ class Comparison:
         shared = np.array([*probe.quality, 1 / (len(self.rough) + 1)], np.float32)
         columns = [
             exact,
-            self._sketched[:, rows],
+            self._sketched[:-1, rows],
+            _company(self._sketched[-1], rows),
             _company(self.rough, rows),
             agreement.T,
             np.log(length(profiles - probe.profile)).T,
@@ -85,8 +87,8 @@ class Comparison:
 
         As only the means differ, a frame's ratio is the posterior-weighted sum of exp(linear term).
         """
-        terms = self._probe.aligned.terms[:, : 1 + RESCORED_WIDTH]
-        posteriors, voiceprints = self._probe.aligned.posteriors[:RESCORED_VIEWS], self._gallery.voiceprints
+        terms = self._probe.aligned.terms[:, : 1 + CEPSTRA]
+        posteriors, voiceprints = self._probe.aligned.posteriors, self._gallery.voiceprints
         views, components, frames = posteriors.shape
         step = max(1, _BLOCK_VALUES // (components * frames))
         ratios = np.empty((views, len(rows), frames), np.float32)
@@ -118,13 +120,13 @@ class Comparison:
         return np.concatenate([sums[:-2] / (rivals + 1), [np.log(spread), lead]])
 
     def _exact(self, rows: Indices) -> Floats:
-        """(V, len(rows)) normalised cosines, each computed once."""
+        """(V, len(rows)) normalised cosines, each computed once. The student's sketch is exact already."""
         for row in (listed := rows.tolist()):
             if row not in self._cosines:
                 self._cosines[row] = np.vecdot(self._gallery.voiceprints[row].vector, self._probe.vector)
-        return (
-            np.array([self._cosines[row] for row in listed]).T * self._gains[:, rows] - self._offsets[:, rows]
-        )
+        cosines, scores = np.array([self._cosines[row] for row in listed]).T, self._sketched[:, rows]
+        scores[:-1] = cosines * self._gains[:-1, rows] - self._offsets[:-1, rows]
+        return scores
 
 
 def _company(scores: Floats, rows: Indices) -> Floats:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from sid_desktop.arrays import Floats, Indices
-from sid_desktop.audio import RATE
 from sid_desktop.embedding.protocol import Embedder
 from sid_desktop.embedding.space import Voiceprint, embedding_of
 from sid_desktop.embedding.speech import SHORTEST_SECONDS, Speech
@@ -18,9 +17,10 @@ from sid_desktop.engine.calibration import Calibration, probabilities
 from sid_desktop.engine.fusion import built_in_fusion, network_embedder
 from sid_desktop.engine.gallery import Comparison, Gallery
 from sid_desktop.engine.result import Candidate, Result, Timings, Verdict
-from sid_desktop.features import Frames, extract
+from sid_desktop.features import FRAME_RATE, Frames, extract
+from sid_desktop.features.vad import ONSET
 from sid_desktop.neural.networks import Networks
-from sid_desktop.neural.segmentation import SegmentationNetwork
+from sid_desktop.neural.segmentation import HEARD_SECONDS
 from sid_desktop.search.cosine import CosineSearch
 from sid_desktop.search.protocol import Query, Search
 
@@ -32,7 +32,8 @@ POOR_SOUND_ADVICE = (
     "Echo, noise or a thin line makes this voice hard to tell. "
     "Move closer to the microphone, or give the person a recording made the same way."
 )
-SAME_PERSON = 0.75
+MURMUR_PENALTY = 2.0  # per unit of log odds by which the VAD, on average, stays below its onset
+SAME_PERSON = 0.8  # a cosine. Of held-out voices, no two reach it, and most do with their own on another day
 
 
 class Member(NamedTuple):
@@ -47,7 +48,6 @@ class Evidence(NamedTuple):
     """What some speech says about each member, by row."""
 
     llrs: Floats
-    scores: Floats
     distances: Floats
     rescored: Indices
     seconds: float
@@ -94,20 +94,29 @@ class Identifier:
         return [(self.members[one].id, self.members[other].id) for _, one, other in sorted(pairs)]
 
     def identify(self, samples: Floats, started: float | None = None) -> Result:
-        """From 16 kHz samples. The features' time counts from `started`, if that is given."""
+        """From 16 kHz samples. The features' time counts from `started`, if that is given.
+
+        An unnamed sound is a voice only if the VAD and the segmentation network both hear one. For a name,
+        either is enough. The VAD alone is trusted less with a murmur, which may be no more than noise.
+        """
         started = started or perf_counter()
         frames = extract(samples)
-        if frames.speech_seconds < SHORTEST_SECONDS:
+        heard = frames if _is_enough(frames) else self._second_opinion(frames)
+        if not _is_enough(heard):
             return replace(too_little(frames), timings=Timings(perf_counter() - started))
-        speech = Speech.of(frames)
-        result = self.decide(self.score(speech, preparation=perf_counter() - started))
-        if (
-            not result.speaker
-            and (network := self.networks.segmentation)
-            and not _hears_anyone(network, speech)
-        ):
-            return Result(Verdict.NO_SPEECH, timings=result.timings)
-        return result
+        speech = Speech.of(heard)
+        evidence = self.score(speech, preparation=perf_counter() - started)
+        if not self.networks.segmentation:
+            doubt = max(ONSET - frames.log_odds[frames.speech].mean(), 0)
+            evidence = evidence._replace(llrs=evidence.llrs - MURMUR_PENALTY * doubt)
+        result = self.decide(evidence)
+        if not result.speaker and heard is frames:
+            frames = self._second_opinion(frames)
+        return (
+            result
+            if result.speaker or _is_enough(frames)
+            else replace(too_little(frames), timings=result.timings)
+        )
 
     def score(
         self, speech: Speech, neural: bool = True, preparation: float = 0.0, embedding: Floats | None = None
@@ -116,12 +125,10 @@ class Identifier:
         started = perf_counter()
         if self._gallery is None:
             nobody = np.zeros(0, np.float32)
-            return Evidence(
-                nobody, nobody, nobody, np.zeros(0, np.intp), speech.seconds, Timings(preparation)
-            )
+            return Evidence(nobody, nobody, np.zeros(0, np.intp), speech.seconds, Timings(preparation))
         matches, calibration = None, self._background.calibration
         if network := self._neural if neural else None:
-            embedding = network.embed_samples(speech.samples) if embedding is None else embedding
+            embedding = network.embed(speech) if embedding is None else embedding
             matches = network.space.scores(embedding, self._speaker_embeddings)
             calibration = built_in_fusion().calibration
         matched = perf_counter()
@@ -139,7 +146,7 @@ class Identifier:
         final[rows] = llrs[rows] + ratios
         ended = perf_counter()
         timings = Timings(preparation, ended - started, pruned - matched, ended - pruned, matched - started)
-        return Evidence(final, final, distances, rows, speech.seconds, timings, probe.degradation)
+        return Evidence(final, distances, rows, speech.seconds, timings, probe.degradation)
 
     def decide(self, evidence: Evidence, doubt: float = 1.0) -> Result:
         """`doubt` scales how much of it the sensitivity allows in a name."""
@@ -151,7 +158,7 @@ class Identifier:
                 self.members[row].id,
                 self.members[row].name,
                 shares.item(row),
-                evidence.scores.item(row),
+                evidence.llrs.item(row),
                 evidence.distances.item(row),
                 row in rescored,
             )
@@ -167,6 +174,15 @@ class Identifier:
         advice = POOR_SOUND_ADVICE if hindered else None
         return Result(verdict, candidates, evidence.seconds, stranger, len(rescored), timings, advice=advice)
 
+    def _second_opinion(self, frames: Frames) -> Frames:
+        """The likeliest seconds, with the speech that the segmentation network hears in them, if it is on."""
+        if not (network := self.networks.segmentation) or len(frames) < SHORTEST_SECONDS * FRAME_RATE:
+            return frames
+        length, counts = min(HEARD_SECONDS * FRAME_RATE, len(frames)), np.r_[0, frames.speech.cumsum()]
+        start = (counts[length:] - counts[:-length]).argmax()
+        likeliest = frames[start : start + length]
+        return replace(likeliest, speech=network.speech(likeliest.samples))
+
 
 def _calibrated(comparison: Comparison, rows: Indices, calibration: Calibration) -> tuple[Floats, Floats]:
     """Everyone's `Calibration.terms`. Those not measured fall in behind, by their sketches' scores."""
@@ -176,9 +192,8 @@ def _calibrated(comparison: Comparison, rows: Indices, calibration: Calibration)
     return llrs, gains
 
 
-def _hears_anyone(network: SegmentationNetwork, speech: Speech) -> bool:
-    """The network errs less than the VAD, so it has the last word on whether an unknown sound is a voice."""
-    return bool(network(speech.samples[None, : 10 * RATE]).argmax(axis=-1).any())
+def _is_enough(frames: Frames) -> bool:
+    return frames.speech_seconds >= SHORTEST_SECONDS
 
 
 def too_little(frames: Frames) -> Result:

@@ -13,9 +13,9 @@ from sid_desktop.paths import RESOURCES
 BUILT_IN = RESOURCES / "vad.npz"
 DILATIONS = (1, 2, 4, 8, 16, 32)  # three taps each, which reach 1.26 s back
 PEAK_FRAMES = 256  # energies are measured against the loudest frame of this span
-# Speech begins at these log odds and ends at those. In simulated scenes this errs least, among the pairs that
-# find half a second of speech in under 4% of the scenes without any.
-ONSET, OFFSET = 4.0, -2.0
+# Speech begins at these log odds and ends at those. This bridges short pauses, and finds half a second
+# of speech in under 4% of the simulated scenes without any.
+ONSET, OFFSET = 3.0, -1.25
 _RANGE = 1e-8  # what is fainter than this share of the peak counts as nothing
 
 

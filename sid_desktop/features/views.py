@@ -1,4 +1,4 @@
-"""Several kinds of cepstra of the same frames. Each errs differently, so together they err less."""
+"""Two kinds of cepstra of the same frames. Each errs differently, so together they err less."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -13,21 +13,18 @@ from sid_desktop.features.mfcc import VOICE_BAND, MfccSettings, deltas
 
 @dataclass(frozen=True)
 class View:
-    cepstra: int
-    deltas: int  # this many cepstra get deltas
-    delta_deltas: int  # and this many second deltas
-    centred: int  # this many lose their mean, and with it the microphone's colour
+    centred: int  # this many cepstra lose their mean, and with it the microphone's colour
     knee_hertz: float  # the frequency axis is linear below this and logarithmic above; mel has 700
     floor: float  # of each band's mean energy; masks the faint detail that noise and echo destroy
     common_floor: float = 0  # of all bands' mean energy; masks bands that a filter or a codec has emptied
 
 
 VIEWS = (
-    View(cepstra=24, deltas=12, delta_deltas=0, centred=24, knee_hertz=700, floor=0.0016),
-    View(cepstra=24, deltas=12, delta_deltas=0, centred=3, knee_hertz=1e6, floor=0, common_floor=0.001),
-    View(cepstra=18, deltas=12, delta_deltas=6, centred=18, knee_hertz=2000, floor=0.0016),
+    View(centred=24, knee_hertz=700, floor=0.0016),
+    View(centred=3, knee_hertz=1e6, floor=0, common_floor=0.001),
 )
-WIDTH = 36  # of every view, so that they stack
+CEPSTRA, DELTAS = 24, 12
+WIDTH = CEPSTRA + DELTAS
 PROFILE_WIDTH = 20
 _PROFILE_RANGE = 1e-7  # of the mean energy; what is fainter is rounding
 
@@ -47,18 +44,12 @@ def view_features(energies: Floats) -> Floats:
     count, energies = len(energies), energies[:, VOICE_BAND]
     averaging = np.full(count, 1 / count, np.float32)
     mean = averaging @ energies
-    floors = {(view.floor, view.common_floor) for view in VIEWS}
-    logs = {(own, common): np.log(energies + (own * mean + common * mean.mean())) for own, common in floors}
     features = np.empty((len(VIEWS), WIDTH, count), np.float32)  # each dimension's run is contiguous
     for view, rows in zip(VIEWS, features, strict=True):
-        cepstra, first = rows[: view.cepstra], rows[view.cepstra : view.cepstra + view.deltas]
-        np.matmul(
-            _cosines(view.knee_hertz, view.cepstra).T, logs[view.floor, view.common_floor].T, out=cepstra
-        )
+        logs = np.log(energies + (view.floor * mean + view.common_floor * mean.mean()))
+        cepstra = np.matmul(_cosines(view.knee_hertz, CEPSTRA).T, logs.T, out=rows[:CEPSTRA])
         cepstra[: view.centred] -= (cepstra[: view.centred] @ averaging)[:, None]
-        first[:] = deltas(cepstra[: view.deltas].T).T
-        if view.delta_deltas:
-            rows[-view.delta_deltas :] = deltas(first[: view.delta_deltas].T).T
+        rows[CEPSTRA:] = deltas(cepstra[:DELTAS].T).T
     return features.mT
 
 

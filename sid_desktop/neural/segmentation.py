@@ -5,11 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from sid_desktop.arrays import Floats
+from sid_desktop.arrays import Flags, Floats
 from sid_desktop.audio import RATE
+from sid_desktop.features.mfcc import FRAME, HOP
 from sid_desktop.neural.runtime import not_that_network, open_session
 
 WHAT = "segmentation model"
+HEARD_SECONDS = 10  # at once, in its training
 STEP, SPAN = 270, 991  # frame i is centred on the SPAN samples from i * STEP
 CLASSES = ((), (0,), (1,), (2,), (0, 1), (0, 2), (1, 2))  # the local speakers who are active in each
 
@@ -33,6 +35,12 @@ class SegmentationNetwork:
     def __call__(self, samples: Floats) -> Floats:
         """(batch, n) -> (batch, frame_count(n), len(CLASSES)) log-probabilities, for two frames or more."""
         return self._session.run(None, {self._input: np.asarray(samples, np.float32)[:, None]})[0]
+
+    def speech(self, samples: Floats) -> Flags:
+        """For each of the front end's frames in up to HEARD_SECONDS, whether anybody speaks."""
+        nobody = np.exp(self(samples[None])[0, :, 0])
+        centres = np.arange(len(samples) // HOP) * HOP + FRAME / 2
+        return np.interp(centres, np.arange(len(nobody)) * STEP + SPAN / 2, nobody) < 0.5
 
 
 def frame_count(samples: int) -> int:

@@ -1,33 +1,32 @@
 """Trains and calibrates the background model, and the speaker network's fusion with it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from sid_desktop.arrays import Floats
 from sid_desktop.audio.files import AnyPath
-from sid_desktop.embedding.encoder import Encoder
-from sid_desktop.embedding.network import NetworkEmbedder, embed
+from sid_desktop.embedding.network import NetworkEmbedder
 from sid_desktop.embedding.space import VoiceSpace
-from sid_desktop.embedding.speech import Speech
 from sid_desktop.engine.background import Background
 from sid_desktop.engine.fusion import Fusion
 from sid_desktop.engine.gallery import NETWORK_FEATURES
+from sid_desktop.models.compensation import unit
 from sid_desktop.neural.network import Network
 from sid_desktop.parallel import parallel_map
 from sid_desktop.progress import Progress, silent
-from sid_desktop.training.calibrate import NEURAL_RIDGE, fit_calibration
+from sid_desktop.training.calibrate import fit_calibration
 from sid_desktop.training.channel import Surroundings
-from sid_desktop.training.corpus import FEWEST_VOICES, LEAST_TRIED_PIECES, Voice, read_sounds, read_voices
+from sid_desktop.training.corpus import FEWEST_VOICES, Voice, read_folder, read_sounds, says_enough
 from sid_desktop.training.examples import Variant, make_examples
-from sid_desktop.training.spaces import fit_encoder, fit_neural_space, fit_voice_space
-from sid_desktop.training.trials import Group, Trial, TrialGenerator
+from sid_desktop.training.spaces import encode, fit_encoder, fit_neural_space, fit_voice_space
+from sid_desktop.training.trials import ENROLLED_PIECES, LARGE_LIBRARIES, Enrolled, Trial, TrialGenerator
 
 FOLDS = 3
 GROUP_SIZE = 13
-NEURAL_GROUPS = 4  # the network is slow, so it takes part in one group of so many
 VARIANTS = (
     Variant(1, pieces=24, copies=3),
     Variant(0.9, pieces=3, copies=1),
@@ -48,7 +47,7 @@ def train_background(
     speech_folder: AnyPath, noise_folder: AnyPath | None = None, seed: int = 0, progress: Progress = silent
 ) -> Background:
     surroundings = Surroundings(read_sounds(noise_folder) if noise_folder else ())
-    voices = read_voices([speech_folder], _step(progress, 10, 0))
+    voices = read_folder(speech_folder, _step(progress, 10, 0))
     spaces = fit_spaces(voices, surroundings, None, seed, lambda done, total: progress(10 + 0.85 * done, 100))
     background = calibrated_background(spaces, seed)
     progress(100, 100)
@@ -61,15 +60,26 @@ def fit_spaces(
     network: Network | None,
     seed: int,
     progress: Progress,
+    taught: Sequence[Voice] = (),
+    rounds: int = 1,
 ) -> Spaces:
-    """In the trials, each fold of the voices meets spaces that were fitted without it."""
+    """In the trials, each fold of the voices meets spaces that were fitted without it.
+
+    The student was trained on the `taught` voices and knows them too well, so they only fill libraries.
+    Each round of trials has other channels. The network is slow, and takes part in the first alone.
+    """
     rng, neural_rng = np.random.default_rng(seed).spawn(2)
-    step = partial(_step, progress, FOLDS + 2)
-    encoder = fit_encoder(voices, surroundings, rng)
-    examples = make_examples(partial(_supervector, encoder), voices, surroundings, VARIANTS, rng, step(0))
+    step, everyone = partial(_step, progress, FOLDS * rounds + 2), [*voices, *taught]
+    encoder = fit_encoder(everyone, surroundings, rng)
+    examples = make_examples(partial(encode, encoder), everyone, surroundings, VARIANTS, rng, step(0))
     if network:
         embeddings = make_examples(
-            partial(embed, network), voices, surroundings, NEURAL_VARIANTS, neural_rng, step(1)
+            lambda samples: unit(network.embed(samples)),
+            everyone,
+            surroundings,
+            NEURAL_VARIANTS,
+            neural_rng,
+            step(1),
         )
 
     def fitted_without(fold: int | None) -> TrialGenerator:
@@ -79,7 +89,15 @@ def fit_spaces(
         neural_space = fit_neural_space(embeddings[embeddings.voices % FOLDS != fold], neural_rng)
         return TrialGenerator(space, surroundings, NetworkEmbedder(network, neural_space))
 
-    trials = [t for f in range(FOLDS) for t in _trials(fitted_without(f), voices[f::FOLDS], rng, step(2 + f))]
+    trials: list[Trial] = []
+    for fold in range(FOLDS):
+        generator, tried = fitted_without(fold), voices[fold::FOLDS]
+        fillers = filter(says_enough, everyone[fold::FOLDS][len(tried) :])
+        crowd = [voice[0][:ENROLLED_PIECES] for voice in islice(fillers, max(LARGE_LIBRARIES))]
+        enrolled = list(parallel_map(generator.enroll, crowd))
+        for number in range(rounds):
+            trials += _trials(generator, tried, enrolled, rng, step(2 + fold * rounds + number))
+            generator = replace(generator, embedder=None)
     whole = fitted_without(None)
     return Spaces(whole.space, whole.embedder, trials + alarm_trials(whole.space, voices, surroundings, seed))
 
@@ -102,40 +120,28 @@ def calibrated_background(spaces: Spaces, seed: int) -> Background:
 def calibrated_fusion(spaces: Spaces, seed: int) -> Fusion:
     assert spaces.embedder
     trials = [trial for trial in spaces.trials if trial.neural]
-    calibration = fit_calibration(
-        trials, trials[0].features.shape[1], np.random.default_rng(seed), NEURAL_RIDGE
-    )
+    calibration = fit_calibration(trials, trials[0].features.shape[1], np.random.default_rng(seed))
     return Fusion(spaces.embedder.space, calibration)
 
 
 def _trials(
-    generator: TrialGenerator, voices: Sequence[Voice], rng: np.random.Generator, progress: Progress
+    generator: TrialGenerator,
+    voices: Sequence[Voice],
+    crowd: Sequence[Enrolled],
+    rng: np.random.Generator,
+    progress: Progress,
 ) -> Iterator[Trial]:
     """Neighbours by name tend to share a source, as the people of a real library share a microphone."""
-    tried = (voice for voice in voices if sum(map(len, voice)) >= LEAST_TRIED_PIECES)
-    if not (voices := sorted(tried, key=lambda voice: len(voice) == 1)):
+    if not (voices := sorted(filter(says_enough, voices), key=lambda voice: len(voice) == 1)):
         return
     parts = np.array_split(np.arange(len(voices)), -(-len(voices) // GROUP_SIZE))
-    plain = TrialGenerator(generator.space, generator.surroundings, None)
-    generators = [plain if number % NEURAL_GROUPS else generator for number in range(len(parts))]
-    jobs = [
-        (g, [voices[i] for i in part], r)
-        for g, part, r in zip(generators, parts, rng.spawn(len(parts)), strict=True)
-    ]
-    groups = list(parallel_map(_group, jobs, progress))
-    for number, (own, group) in enumerate(zip(generators, groups, strict=True)):
+    jobs = [([voices[i] for i in part], r) for part, r in zip(parts, rng.spawn(len(parts)), strict=True)]
+    groups = list(parallel_map(lambda job: generator.group(*job), jobs, progress))
+    for number, group in enumerate(groups):
         neighbours = sorted(range(len(groups)), key=lambda other: abs(other - number))[1:]
-        crowd = [e for n in neighbours if own is plain or generators[n] is own for e in groups[n].enrolled[0]]
-        yield from own.trials(group, crowd, rng)
-
-
-def _group(job: tuple[TrialGenerator, list[Voice], np.random.Generator]) -> Group:
-    generator, voices, rng = job
-    return generator.group(voices, rng)
-
-
-def _supervector(encoder: Encoder, samples: Floats) -> Floats:
-    return encoder.supervector(encoder.align(Speech.of_piece(samples)))
+        yield from generator.trials(
+            group, [*(e for n in neighbours for e in groups[n].enrolled[0]), *crowd], rng
+        )
 
 
 def _step(progress: Progress, steps: int, step: int) -> Progress:

@@ -26,20 +26,30 @@ Voice = list[list[Floats]]
 """One person's recordings, each in pieces."""
 
 
-def read_voices(folders: Sequence[AnyPath], progress: Progress) -> list[Voice]:
-    """In the order of the subfolders' names. Files that hold no speech are passed over."""
-    people = [paths for folder in folders for paths in speaker_folders(folder).values() if paths]
+def read_folder(folder: AnyPath, progress: Progress) -> list[Voice]:
+    """In the order of the subfolders' names."""
+    voices = read_voices([paths for paths in speaker_folders(folder).values() if paths], progress)
+    if (usable := sum(map(says_enough, voices))) < FEWEST_VOICES:
+        raise SidError(
+            f"Training needs at least {FEWEST_VOICES} subfolders, each with nine seconds or more of one "
+            f"person's speech. {folder} has {usable}."
+        )
+    return voices
+
+
+def read_voices(people: Sequence[list[Path]], progress: Progress) -> list[Voice]:
+    """Files that hold no speech are passed over."""
     voices, held = [], 0
     for voice in filter(None, parallel_map(_read_voice, spread(people, MOST_VOICES), progress)):
         voices.append(voice)
         if (held := held + sum(map(len, voice))) >= MOST_PIECES:
             break
-    if (usable := sum(sum(map(len, voice)) >= LEAST_TRIED_PIECES for voice in voices)) < FEWEST_VOICES:
-        raise SidError(
-            f"Training needs at least {FEWEST_VOICES} subfolders, each with nine seconds or more of one "
-            f"person's speech. {folders[0]} has {usable}."
-        )
     return voices
+
+
+def says_enough(voice: Voice) -> bool:
+    """To take part in a trial."""
+    return sum(map(len, voice)) >= LEAST_TRIED_PIECES
 
 
 def is_held_out(paths: Sequence[Path]) -> bool:

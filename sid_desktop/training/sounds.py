@@ -34,6 +34,21 @@ def clatter(length: int, rng: np.random.Generator) -> Floats:
     return track
 
 
+def breaths(length: int, rng: np.random.Generator) -> Floats:
+    """Someone breathes near the microphone, or its stand rumbles."""
+    track, start = np.zeros(length, np.float32), int(rng.integers(RATE))
+    centre = 10 ** rng.uniform(1.8, 3.4)
+    while start < length:
+        size = round(RATE * rng.uniform(0.2, 1.5))
+        hertz = fft.rfftfreq(fast := fft.next_fast_len(size, real=True), 1 / RATE) + 1
+        band = 1 / (1 + np.square(np.log2(hertz / centre) + rng.normal(0, 0.3)) ** 2)
+        air = _coloured(fft.irfft(fft.rfft(rng.standard_normal(fast)) * band, fast)[:size], rng, depth=6)
+        swell = np.sin(np.pi * np.linspace(0, 1, size) ** rng.uniform(0.3, 1.5))
+        _add(track, start, air / air.std() * swell * rng.uniform(0.3, 1))
+        start += size + round(RATE * rng.uniform(0.1, 2.5))
+    return track
+
+
 def beeps(length: int, rng: np.random.Generator) -> Floats:
     """One note, steady or in pulses, as of an alarm or a ring tone."""
     note = _tone(np.full(length, 10 ** rng.uniform(2, 3.4)), _timbre(rng)[: rng.choice([1, 1, 3, 60])])

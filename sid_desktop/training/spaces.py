@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sid_desktop.arrays import Floats
+from sid_desktop.arrays import Floats, Indices
 from sid_desktop.embedding.encoder import Encoder
 from sid_desktop.embedding.network import NeuralSpace
 from sid_desktop.embedding.space import DegradationEstimator, VoiceSpace
 from sid_desktop.embedding.speech import Speech, spread
-from sid_desktop.features.views import WIDTH
+from sid_desktop.embedding.student import Affine
+from sid_desktop.features.views import VIEWS, WIDTH
 from sid_desktop.models.compensation import class_means, fit_whitening, principal_axes, unit
 from sid_desktop.models.gmm import Gmm, fit_gmm
 from sid_desktop.training.channel import Channel, Surroundings
@@ -21,7 +22,7 @@ SKETCH_RANK = 96
 COHORT_SPEAKERS, COHORT_CLIPS = 800, 2400
 UBM_PIECES = 3000
 DEGRADATION_RANK = 64
-NEURAL_RIDGE = 2.0  # of the mean within-speaker variance
+NEURAL_RIDGE, STUDENT_RIDGE = 2.0, 2.0  # of the mean within-speaker variance
 
 
 def fit_encoder(voices: Sequence[Voice], surroundings: Surroundings, rng: np.random.Generator) -> Encoder:
@@ -37,22 +38,60 @@ def fit_encoder(voices: Sequence[Voice], surroundings: Surroundings, rng: np.ran
 
 
 def fit_voice_space(encoder: Encoder, examples: Examples, rng: np.random.Generator) -> VoiceSpace:
-    vectors, classes = examples.vectors.swapaxes(0, 1), examples.classes
+    """From the vectors that `encode` gives."""
+    flat, embeddings = np.split(examples.vectors, [encoder.ubm.means.size], axis=1)
+    vectors, classes = flat.reshape(len(flat), len(VIEWS), -1).swapaxes(0, 1), examples.classes
     means = class_means(vectors, classes)
     whitening = fit_whitening(vectors - means[:, classes], WIDTH, rng)
     centre = means.mean(axis=1)
-    clips = vectors[:, rng.permutation(len(classes))[:COHORT_CLIPS]] - centre[:, None]
     speakers = whitening.apply(means - centre[:, None])
+    axes = np.stack([_speaker_axes(view, classes, rng) for view in speakers])
+    basis, student_basis = whitening.fold(axes), _fit_student_basis(embeddings, classes, rng)
+    students = unit(student_basis(embeddings))
+    sketches = np.vstack([unit(vectors - centre[:, None]) @ basis.mT, students[None]])
     # Single clips keep their channels, as enrollments do, which the means over many channels have lost.
-    single = unit(whitening.apply(clips[:, : COHORT_SPEAKERS // 2]))
-    cohort = np.hstack(
-        [unit(speakers[:, rng.permutation(speakers.shape[1])[: COHORT_SPEAKERS // 2]]), single]
+    people, single = (rng.permutation(n)[: COHORT_SPEAKERS // 2] for n in (speakers.shape[1], len(classes)))
+    cohort = np.hstack([speakers[:, people], whitening.apply(vectors[:, single] - centre[:, None])])
+    student_cohort = np.vstack([unit(class_means(students, classes)[people]), students[single]])
+    return VoiceSpace(
+        encoder,
+        centre,
+        whitening,
+        basis,
+        student_basis,
+        np.vstack([unit(cohort) @ axes.mT, student_cohort[None]]),
+        sketches[:, rng.permutation(len(classes))[:COHORT_CLIPS]],
+        _fit_estimator(vectors, examples, unit(sketches), rng),
     )
-    weighted = speakers * np.sqrt(np.bincount(classes).clip(0, 30), dtype=np.float32)[:, None]
-    axes = np.stack([principal_axes(view, SKETCH_RANK, rng)[1] for view in weighted])
-    basis = whitening.fold(axes)
-    estimator = _fit_estimator(vectors, examples, unit((vectors - centre[:, None]) @ basis.mT), rng)
-    return VoiceSpace(encoder, centre, whitening, basis, cohort @ axes.mT, unit(clips) @ basis.mT, estimator)
+
+
+def encode(encoder: Encoder, samples: Floats) -> Floats:
+    """The supervectors and then the student's embedding, in one row."""
+    speech = Speech.of_piece(samples)
+    return np.concatenate([*encoder.supervector(encoder.align(speech)), unit(speech.embedding)])
+
+
+def _speaker_axes(means: Floats, classes: Indices, rng: np.random.Generator) -> Floats:
+    """Those along which whitened speakers differ most. A mean of more examples is surer, and counts more."""
+    weighted = means * np.sqrt(np.bincount(classes).clip(0, 30), dtype=np.float32)[:, None]
+    return principal_axes(weighted, SKETCH_RANK, rng)[1]
+
+
+def _fit_student_basis(embeddings: Floats, classes: Indices, rng: np.random.Generator) -> Affine:
+    means, centre, whitening = _whiten(embeddings, classes, STUDENT_RIDGE)
+    weights = whitening @ _speaker_axes((means - centre) @ whitening, classes, rng).T
+    return Affine(weights, -centre @ weights)
+
+
+def _whiten(embeddings: Floats, classes: Indices, ridge: float) -> tuple[Floats, Floats, Floats]:
+    """The speakers' means, their centre, and the whitening by how each one's embeddings vary."""
+    means = class_means(embeddings, classes)
+    variances, axes = np.linalg.eigh(np.cov((embeddings - means[classes]).T))
+    return (
+        means,
+        means.mean(axis=0),
+        (axes / np.sqrt(variances + ridge * variances.mean())).astype(np.float32),
+    )
 
 
 def _fit_estimator(
@@ -70,10 +109,7 @@ def _fit_estimator(
 
 
 def fit_neural_space(examples: Examples, rng: np.random.Generator) -> NeuralSpace:
-    means = class_means(examples.vectors, examples.classes)
-    variances, axes = np.linalg.eigh(np.cov((examples.vectors - means[examples.classes]).T))
-    centre = means.mean(axis=0)
-    whitening = (axes / np.sqrt(variances + NEURAL_RIDGE * variances.mean())).astype(np.float32)
+    means, centre, whitening = _whiten(examples.vectors, examples.classes, NEURAL_RIDGE)
     clips = rng.permutation(examples.vectors)[:COHORT_CLIPS]
     return NeuralSpace(
         centre, whitening, unit((means - centre) @ whitening), unit((clips - centre) @ whitening)

@@ -1,7 +1,8 @@
 """Runs the product on voices that its models have not met, to learn what the scores mean."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -17,16 +18,18 @@ from sid_desktop.engine.gallery import Comparison, Gallery
 from sid_desktop.features import extract
 from sid_desktop.training.channel import Channel, Surroundings
 from sid_desktop.training.corpus import Voice
-from sid_desktop.training.sounds import beeps, music
+from sid_desktop.training.sounds import beeps, breaths, clatter, music
 
 QUERY_SECONDS = (0.7, 1, 1.4, 2, 3, 3, 3, 5, 8, 14, 20)
 ENROLLED_PIECES = 10
 # People with recordings from several days are few, and tell most. These are for the others, and for them.
-SHARED_CHANNELS = 2, 7
-QUERIES_AS_RECORDED, QUERIES_SHARED = (4, 60), (3, 12)
-ALARMS = 600
+SHARED_CHANNELS = 3, 6
+QUERIES_AS_RECORDED, QUERIES_SHARED = (4, 30), (2, 6)
+ALARMS = 1200
 LIBRARY_SIZES = (1, 3, 6, 12)
 LARGE_LIBRARIES = (40, 200)
+
+SoundMaker = Callable[[int, np.random.Generator], Floats]
 
 
 class Enrolled(NamedTuple):
@@ -71,14 +74,14 @@ class TrialGenerator:
     def group(self, voices: Sequence[Voice], rng: np.random.Generator) -> Group:
         other_days = len(voices[0]) > 1
         enrolled, held = zip(*map(_divide, voices), strict=True)
-        group = Group([[self._enroll(pieces) for pieces in enrolled]], [], other_days)
+        group = Group([[self.enroll(pieces) for pieces in enrolled]], [], other_days)
         for speaker, pieces in enumerate(held):
             for _ in range(QUERIES_AS_RECORDED[len(voices[speaker]) > 1]):
                 channel = Channel.random(rng, self.surroundings) if rng.random() < 0.6 else Channel()
                 group.queries.extend(self._queries(speaker, 0, channel.record(_excerpt(pieces, rng), rng)))
         for number in range(1, 1 + SHARED_CHANNELS[other_days]):
             channel = Channel.random(rng, self.surroundings)
-            group.enrolled.append([self._enroll([channel.record(p, rng) for p in own]) for own in enrolled])
+            group.enrolled.append([self.enroll([channel.record(p, rng) for p in own]) for own in enrolled])
             for speaker, pieces in enumerate(held):
                 for _ in range(QUERIES_SHARED[len(voices[speaker]) > 1]):
                     group.queries.extend(
@@ -94,10 +97,13 @@ class TrialGenerator:
         return group
 
     def alarms(self, voices: Sequence[Voice], rng: np.random.Generator) -> Group:
-        """Beeps fit a few components closely, so their scores can be high by chance."""
-        enrolled = [self._enroll(_divide(voice)[0]) for voice in voices]
-        sounds = (beeps(round(rng.uniform(0.7, 3) * RATE), rng) for _ in range(ALARMS))
-        heard = (Room.random(rng, *self.surroundings).record(sound, rng) for sound in sounds)
+        """Beeps, breaths and sneezes fit a few components closely, so their scores can be high by chance."""
+        enrolled = [self.enroll(_divide(voice)[0]) for voice in voices]
+        recorded: list[SoundMaker] = [partial(excerpt, noise) for noise in self.surroundings.noises]
+        made: list[SoundMaker] = [beeps, beeps, breaths]
+        kinds = (pick([*made, pick(recorded or [clatter], rng)], rng) for _ in range(ALARMS))
+        sounds = (kind(round(rng.choice(QUERY_SECONDS[:-2]) * RATE), rng) for kind in kinds)
+        heard = (_in_a_room(sound, Room.random(rng, *self.surroundings), rng) for sound in sounds)
         return Group([enrolled] * 2, [self._query(None, 0, Speech.of_piece(s)) for s in heard], False)
 
     def trials(self, group: Group, crowd: Sequence[Enrolled], rng: np.random.Generator) -> Iterator[Trial]:
@@ -133,7 +139,7 @@ class TrialGenerator:
             features, ratios, speaker, enrolled, len(members), shared, other_day, matches is not None
         )
 
-    def _enroll(self, pieces: Sequence[Floats]) -> Enrolled:
+    def enroll(self, pieces: Sequence[Floats]) -> Enrolled:
         return Enrolled(
             self.space.voiceprint(pieces), self.embedder.speaker_embedding(pieces) if self.embedder else None
         )
@@ -143,8 +149,13 @@ class TrialGenerator:
             yield self._query(speaker, channel, Speech.of(frames))
 
     def _query(self, speaker: int | None, channel: int, speech: Speech) -> Query:
-        embedding = self.embedder.embed_samples(speech.samples) if self.embedder else None
+        embedding = self.embedder.embed(speech) if self.embedder else None
         return Query(speaker, channel, self.space.probe(speech), embedding)
+
+
+def _in_a_room(sound: Floats, room: Room, rng: np.random.Generator) -> Floats:
+    """Half of the sounds are barely above the room's noise."""
+    return replace(room, noise_gain=pick([room.noise_gain, rng.uniform(0.3, 2)], rng)).record(sound, rng)
 
 
 def _divide(voice: Voice) -> tuple[list[Floats], list[Floats]]:

@@ -1,74 +1,59 @@
-"""Trains the VAD. Only this module needs PyTorch, which the "train" extra installs."""
+"""Trains the VAD."""
 
-from functools import partial
+from collections.abc import Iterable
 
 import numpy as np
 import torch
 from torch.nn import functional
 
 from sid_desktop.arrays import Flags, Floats
-from sid_desktop.features.mfcc import MfccSettings, mel_energies
-from sid_desktop.features.vad import DILATIONS, VadInputs, VadModel
-from sid_desktop.parallel import parallel_map
+from sid_desktop.features.vad import DILATIONS, VadModel
 from sid_desktop.progress import Progress, silent
-from sid_desktop.training.scenes import SceneMaker
+from sid_desktop.training.optimise import colours, optimise, reproducibly, uniform
 
-SCENES, STEPS, BATCH = 10_000, 8000, 24
+SCENES, STEPS, BATCH = 20_000, 12_000, 24
 CHANNELS = 48
 
 
-def make_scenes(
-    maker: SceneMaker, count: int, rng: np.random.Generator, progress: Progress = silent
-) -> tuple[Floats, Flags]:
-    """The VAD's inputs (count, T, F), and the right answers (count, T)."""
-    inputs, speech = zip(*parallel_map(partial(_heard, maker), rng.spawn(count), progress), strict=True)
-    return np.array(inputs), np.array(speech)
-
-
-def fit_vad(inputs: Floats, speech: Flags, rng: np.random.Generator, progress: Progress = silent) -> VadModel:
-    torch.set_num_threads(1)  # so that the sums, and with them the model, are the same on any number of cores
+def fit_vad(scenes: Iterable[tuple[Floats, Flags]], seed: int, progress: Progress = silent) -> VadModel:
+    """From each scene's inputs (T, F) and right answers (T,)."""
+    inputs, speech = (torch.from_numpy(np.array(part)) for part in zip(*scenes, strict=True))
+    reproducibly(seed)
     layers, filters = len(DILATIONS), inputs.shape[-1]
     start = (
-        rng.normal(0, filters**-0.5, (filters, CHANNELS)),
-        np.zeros(CHANNELS),
-        rng.normal(0, (6 * CHANNELS) ** -0.5, (layers, 3 * CHANNELS, CHANNELS)),
-        np.zeros((layers, CHANNELS)),
-        np.zeros(CHANNELS),
-        np.zeros(()),
+        torch.randn(filters, CHANNELS) * filters**-0.5,
+        torch.zeros(CHANNELS),
+        torch.randn(layers, 3 * CHANNELS, CHANNELS) * (6 * CHANNELS) ** -0.5,
+        torch.zeros(layers, CHANNELS),
+        torch.zeros(CHANNELS),
+        torch.zeros(()),
     )
-    weights = [torch.tensor(values, dtype=torch.float32, requires_grad=True) for values in start]
-    optimiser = torch.optim.AdamW(weights, weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=STEPS, pct_start=0.1)
-    for step in range(STEPS):
-        progress(step, STEPS)
-        chosen = rng.integers(len(inputs), size=BATCH)
-        log_odds = _log_odds(torch.from_numpy(_varied(inputs[chosen], rng)), *weights)
-        optimiser.zero_grad()
-        functional.binary_cross_entropy_with_logits(
-            log_odds, torch.from_numpy(speech[chosen]).float()
-        ).backward()
-        torch.nn.utils.clip_grad_norm_(weights, 1)
-        optimiser.step()
-        schedule.step()
-    entry, entry_bias, kernels, biases, exit, exit_bias = (values.detach().numpy() for values in weights)
+    weights = [values.requires_grad_() for values in start]
+
+    def loss() -> torch.Tensor:
+        chosen = torch.randint(len(inputs), (BATCH,))
+        heard, truth = _varied(inputs[chosen].float(), speech[chosen].float())
+        with torch.autocast("cpu", torch.bfloat16):
+            return functional.binary_cross_entropy_with_logits(_log_odds(heard, *weights), truth)
+
+    optimise(weights, loss, STEPS, progress)
+    entry, entry_bias, kernels, biases, exit, exit_bias = (values.numpy(force=True) for values in weights)
     return VadModel(entry, entry_bias, kernels, biases, exit, exit_bias.item())
 
 
-def _heard(maker: SceneMaker, rng: np.random.Generator) -> tuple[Floats, Flags]:
-    samples, speech = maker(rng)
-    return VadInputs().push(mel_energies(samples, 0, MfccSettings())).astype(np.float16), speech
+def _varied(inputs: torch.Tensor, speech: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """Each scene a little higher or lower, and coloured anew, so that none is learned by heart.
 
-
-def _varied(inputs: Floats, rng: np.random.Generator) -> Floats:
-    """Each scene a little higher or lower, and coloured anew, so that none is learned by heart."""
-    count, _, filters = inputs.shape
-    bands = np.rint(np.arange(filters) * rng.uniform(0.92, 1.08, (count, 1))).clip(0, filters - 1).astype(int)
-    colours = rng.normal(0, 0.1, (count, 1, 4)) @ np.cos(
-        np.outer(np.arange(4), np.linspace(0, np.pi, filters))
-    )
-    return np.add(
-        [scene[:, own] for scene, own in zip(inputs, bands, strict=True)], colours, dtype=np.float32
-    )
+    Some are slowed down, as drawn-out speech would otherwise pass for music.
+    """
+    count, frames, filters = inputs.shape
+    tempo = uniform(0.45, 2.0, count, 1).clamp(max=1)
+    times = torch.arange(frames) * tempo + uniform(0, frames, count, 1) * (1 - tempo)
+    rows = (times + uniform(-1, 1, count, frames) * (1 - tempo)).round().long().clamp(0, frames - 1)
+    bands = (torch.arange(filters) * uniform(0.92, 1.08, count, 1, 1)).round().long()
+    slowed = functional.embedding(rows + frames * torch.arange(count)[:, None], inputs.flatten(0, 1))
+    moved = slowed.gather(2, bands.clamp(max=filters - 1).expand_as(inputs))
+    return moved + 0.15 * colours(count, filters), speech.gather(1, rows)
 
 
 def _log_odds(inputs: torch.Tensor, *weights: torch.Tensor) -> torch.Tensor:

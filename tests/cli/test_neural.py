@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from sid_desktop.engine import Recognizer
 from sid_desktop.settings import Settings, load_settings, save_settings
 from tests.cli.running import ENROLL, OTHER, records, refusal, sid
 from tests.hub import local_hub, serving
@@ -80,7 +79,7 @@ def test_a_newcomer_is_told_how_to_get_it_unless_it_is_off():
 
 
 def test_a_notice_is_printed_once(enrolled, monkeypatch):
-    monkeypatch.setattr(Recognizer, "prepare", lambda self, progress: self.notices.append("Train it again."))
+    monkeypatch.setattr("sid_desktop.engine.recognizer.outdated_notices", lambda library: ["Train it again."])
     assert sid("identify", OTHER["John"]).stderr.count("Train it again.") == 1
 
 

@@ -6,7 +6,9 @@ import soxr
 from sid_desktop import Recognizer, SidError
 from sid_desktop.audio.degrade import Room
 from sid_desktop.audio.files import audio_files, read_audio
+from sid_desktop.embedding.speech import SHORTEST_SECONDS
 from sid_desktop.engine.enrollment import speaker_folders
+from sid_desktop.features import extract
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +69,7 @@ def test_a_shared_line_names_friends_and_no_stranger(corpus, tmp_path, rate, sub
     assert np.mean([named == truth for truth, named in answers if truth in dict(members)]) >= least
 
 
-def test_a_voice_that_the_vad_doubts_can_enroll_and_music_cannot(corpus, tmp_path):
+def test_a_small_child_can_enroll_and_music_cannot(corpus, tmp_path):
     with Recognizer(tmp_path, neural=False) as recognizer:
         assert recognizer.enroll("Child", audio_files(corpus / "population/enroll/so0113")).created
         with pytest.raises(SidError, match="no speech"):
@@ -78,6 +80,16 @@ def test_everyday_sounds_are_rarely_taken_for_speech(corpus, everyone):
     results = list(everyone.identify_files(audio_files(corpus / "no-speaker")))
     assert np.mean([bool(result.candidates) for result in results]) <= 0.1
     assert {result.speaker for result in results} == {None}
+
+
+def test_the_segmentation_network_corrects_the_vad_both_ways(corpus, networks_folder, tmp_path):
+    clips = audio_files(corpus / "population/test/so0113")
+    doubted = [clip for clip in clips if extract(read_audio(clip)).speech_seconds < SHORTEST_SECONDS]
+    with Recognizer(tmp_path, neural=networks_folder) as recognizer:
+        recognizer.enroll("Child", audio_files(corpus / "population/enroll/so0113"))
+        assert "Child" in {result.speaker for result in recognizer.identify_files(doubted)}
+        results = list(recognizer.identify_files(audio_files(corpus / "no-speaker")))
+    assert np.mean([bool(result.candidates) for result in results]) <= 0.05
 
 
 def test_noise_and_music_get_no_name(corpus, everyone):

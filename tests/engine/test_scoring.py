@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sid_desktop.arrayfile import pack, unpack
-from sid_desktop.embedding.space import RESCORED_VIEWS, RESCORED_WIDTH
 from sid_desktop.embedding.speech import Speech
 from sid_desktop.engine.background import RECIPE, Background, built_in_background, read_background
 from sid_desktop.engine.calibration import probabilities
 from sid_desktop.engine.gallery import ALL_MEASURED_UP_TO, Comparison, Gallery
 from sid_desktop.engine.identifier import Identifier, Member, Roster
+from sid_desktop.features.views import CEPSTRA, VIEWS
 from sid_desktop.models.adaptation import adapt_means
 from sid_desktop.neural.networks import Networks
 from sid_desktop.search.cosine import MOST, CosineSearch
@@ -33,12 +33,12 @@ def enrolled():
 def test_rescoring_gives_the_ratio_of_whole_gmms(enrolled):
     pieces, voiceprints = enrolled
     speech, expected = Speech.of_piece(speak(1, 2, take=1)), np.zeros(3)
-    for row, view in np.ndindex(3, RESCORED_VIEWS):
+    for row, view in np.ndindex(3, len(VIEWS)):
         ubm = SPACE.view_ubm(view)
         means = adapt_means(ubm, np.concatenate([Speech.of_piece(p).features[view] for p in pieces[row]]))
-        means[:, RESCORED_WIDTH:] = ubm.means[:, RESCORED_WIDTH:]
+        means[:, CEPSTRA:] = ubm.means[:, CEPSTRA:]
         own, usual = (mean_log_likelihood(m, speech.features[view]) for m in (replace(ubm, means=means), ubm))
-        expected[row] += (own - usual) / RESCORED_VIEWS
+        expected[row] += (own - usual) / len(VIEWS)
     assert np.abs(expected).max() > 0.1
     comparison = Comparison(Gallery(voiceprints[:3]), SPACE.probe(speech))
     np.testing.assert_allclose(comparison.likelihood_ratios(np.arange(3)), expected, atol=2e-3)

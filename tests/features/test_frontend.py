@@ -76,9 +76,9 @@ def test_widening_reaches_the_margin_on_both_sides():
     assert widen(np.arange(30) == 10, 4).nonzero()[0].tolist() == list(range(6, 14))
 
 
-def test_views_ignore_loudness_and_the_centred_ones_ignore_the_microphone():
+def test_views_ignore_loudness_and_the_centred_one_ignores_the_microphone():
     energies = extract(SPEECH).energies
     plain, coloured = view_features(energies), view_features(energies * np.geomspace(1, 50, 64, dtype="f"))
     assert plain.shape == (len(VIEWS), len(energies), WIDTH)
     np.testing.assert_allclose(view_features(100 * energies), plain, atol=1e-3)
-    assert [np.allclose(a, b, atol=1e-3) for a, b in zip(plain, coloured, strict=True)] == [True, False, True]
+    assert [np.allclose(a, b, atol=1e-3) for a, b in zip(plain, coloured, strict=True)] == [True, False]

@@ -26,7 +26,7 @@ def test_the_fit_recovers_a_known_likelihood_ratio(monkeypatch):
 def test_the_gradient_is_that_of_the_loss():
     rng = np.random.default_rng(0)
     chosen = [trial._replace(ratios=rng.normal(size=6)) for trial in trials(20, rng)]
-    loss = _Loss(rng.normal(size=(120, 3)), chosen, 10.0)
+    loss = _Loss(rng.normal(size=(120, 3)), chosen)
     parameters = rng.normal(0, 0.3, 3 * (HIDDEN + 1) + 2 * HIDDEN)
     slow = optimize.approx_fprime(parameters, lambda values: loss(values)[0], 1e-3)
     np.testing.assert_allclose(loss(parameters)[1], slow, atol=0.1)
