@@ -1,4 +1,4 @@
-"""Fits resources/diarization.json and timbre.npz on simulated meetings.
+"""Fits resources/diarization.json, speech.npz and timbre.npz on simulated meetings.
 
     python scripts/fit_diarization.py CORPUS NETWORKS
 
@@ -9,7 +9,7 @@ segmentation.onnx. Run it again whenever the speech detector, an embedder or a c
 import argparse
 import hashlib
 import json
-import shelve
+import pickle
 import tempfile
 from collections import defaultdict
 from dataclasses import asdict, replace
@@ -21,11 +21,10 @@ import numpy as np
 from scipy import linalg, ndimage
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
+from sklearn.neural_network import MLPClassifier
 
 from sid_desktop import Recognizer
 from sid_desktop.arrayfile import pack
-from sid_desktop.audio import RATE
-from sid_desktop.audio.blocks import join
 from sid_desktop.audio.degrade import Room, pick
 from sid_desktop.audio.files import audio_files, read_audio
 from sid_desktop.diarization import scoring, timbre
@@ -34,38 +33,51 @@ from sid_desktop.diarization.parameters import FITTED, Parameters, key_of
 from sid_desktop.diarization.stretch import Stretch, worth
 from sid_desktop.diarization.turns import LONGEST_PAUSE_SECONDS
 from sid_desktop.engine.enrollment import speaker_folders
-from sid_desktop.evaluation.diarization_error import Errors, diarization_errors, labelled, miscount
+from sid_desktop.evaluation.diarization_error import (
+    Errors,
+    Naming,
+    diarization_errors,
+    labelled,
+    miscount,
+    naming,
+)
 from sid_desktop.features import FRAME_RATE, Frames, extract
 from sid_desktop.models.compensation import unit
 from sid_desktop.neural.network import Network
 from sid_desktop.neural.networks import Networks
 from sid_desktop.neural.segmentation import SegmentationNetwork
+from sid_desktop.segmentation import speech as speech_model
 from sid_desktop.segmentation.built_in import VadSegmenter
-from sid_desktop.segmentation.network import NetworkSegmenter, local_speakers
-from sid_desktop.segmentation.speech import speech_features, vad_log_odds
+from sid_desktop.segmentation.network import NetworkSegmenter
 from sid_desktop.segmentation.stream import SegmentStream
+from sid_desktop.training.corpus import is_held_out
 from sid_desktop.training.devices import random_device
-from sid_desktop.training.meetings import simulate, with_interludes, without_long_pauses
+from sid_desktop.training.meetings import LEVEL, chatter, simulate, with_interludes, without_long_pauses
 
-KINDS = ("network", "built-in")
-PLAIN_MEETINGS, HARD_MEETINGS = 64, 32  # the hard have faint voices, other sounds, and often a poor line
-LEAST_BYTES = 65_000  # of a voice's files: about 20 s
-ENROLLED_SECONDS, ABSENT = 15, 9
-CONFUSION_COST = 0.5  # beyond its error, as someone else's label is worse than none
-MISCOUNT_COST = 0.03  # of a person too many or too few, in diarization error
+MEETINGS = 96
+LEAST_BYTES = 60_000  # of a voice's file: about 20 s
+ENROLLED_SECONDS, ABSENT, FEWEST_IN_SOURCE = 30, 9, 10
+# Beside the diarization error, for each share of the speech, or for each person too many or too few.
+WRONG_NAME_COST, NO_NAME_COST, MISCOUNT_COST = 2, 0.5, 0.03
+LEAST_GAIN = 0.002  # a smaller one is chance, and moves no parameter
 TIMBRE_AXES = 24
-SCORE_GRID = {"half_reliable_seconds": (0.5, 1, 2, 4, 8)}
+SPEECH_UNITS, SPEECH_DECAY = 16, 0.1
+SCORE_GRID = {"half_reliable_seconds": (2, 4, 8)}
 ADAPTATION_GRID = {
     "centring": (0, 0.2, 0.4, 0.55),  # more would leave too little of a voice that has a recording to itself
-    "timbre_weight": (0, 0.2, 0.4, 0.6),
+    "timbre_weight": (0, 0.2, 0.4, 0.6, 0.8),
 }
 GRID = {
     "merge_bias": tuple(np.arange(-8, 6.0).tolist()),
     "size_weight": (-1, -0.5, 0, 0.5, 1, 1.5),
     "link_share": (0, 0.5, 1, 1.5, 2),
-    "newcomer_bias": (-6, -5, -4, -3, -2),
+    "name_weight": (0, 0.5, 1, 1.5, 2),
+    "newcomer_bias": (-7, -6, -5, -4, -3, -2, -1),
     "share_weight": (0, 0.5, 1),
     "least_voice_seconds": (1, 1.5, 2, 3, 4),
+    "least_certainty": (0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9),
+    "doubt_to_inherit": (0.5, 1, 1.5, 2, 2.5),
+    "neighbour_weight": (0, 0.25, 0.5, 0.75, 1),
 }
 
 
@@ -79,13 +91,16 @@ class Memory:
     """The networks' outputs, which take most of the time and depend on nothing that is fitted."""
 
     def __init__(self, path):
-        self._shelf = shelve.open(str(path))  # noqa: SIM115
+        self._path, self._outputs = path, pickle.loads(path.read_bytes()) if path.exists() else {}
+
+    def save(self):
+        self._path.write_bytes(pickle.dumps(self._outputs))
 
     def recall(self, function, values):
         key = function.__name__ + hashlib.sha1(np.ascontiguousarray(values)).hexdigest()
-        if key not in self._shelf:
-            self._shelf[key] = function(values)
-        return self._shelf[key]
+        if key not in self._outputs:
+            self._outputs[key] = function(values)
+        return self._outputs[key]
 
     def networks(self, folder):
         recall = self.recall
@@ -102,51 +117,59 @@ class Memory:
 
 
 def read_voices(corpus):
-    """By name: what each says in meetings, and what the long ones enroll with."""
+    """By name: recordings to speak from, and for those who have several, one to enroll with.
+
+    The built-in speaker network has heard none of these voices.
+    """
     folders = speaker_folders(corpus / "background") | speaker_folders(corpus / "training/voices")
     speech, enrollments = {}, {}
     for name, paths in folders.items():
-        if sum(path.stat().st_size for path in paths) >= LEAST_BYTES:
-            recordings = [without_long_pauses(read_audio(path)) for path in paths]
-            speech[name] = join(recording / recording.std() for recording in recordings)
-            if len(speech[name]) > 3 * ENROLLED_SECONDS * RATE:
-                enrollments[name], speech[name] = np.split(0.05 * speech[name], [ENROLLED_SECONDS * RATE])
+        if is_held_out(paths) and paths[0].stat().st_size >= LEAST_BYTES:
+            if len(paths) > 1:
+                enrollments[name] = read_audio(paths.pop(0), end=ENROLLED_SECONDS)
+            speech[name] = [without_long_pauses(read_audio(path)) for path in paths]
     return speech, enrollments
 
 
-def simulate_meetings(corpus, speech, enrollments, numbers, seed):
-    """The people of one meeting come from one source, and so are alike in language and equipment."""
+def simulate_meetings(corpus, speech, enrollments, seed):
+    """The people of one meeting come from one source, and so are alike in language and equipment.
+
+    Every other meeting is a hard one, with faint voices, other sounds, and often a poor line.
+    """
     noises, sounds, rooms = (
         [read_audio(path, end=60) for path in audio_files(corpus / part)]
         for part in ("noise", "training/sounds", "training/rooms")
     )
     sources = defaultdict(list)
-    for name in speech:
-        sources["enrolled" if name in enrollments else name[:2]].append(name)
-    groups = [names for names in sources.values() if len(names) > 2 * ABSENT]
-    for number in numbers:
+    for name in speech.keys() - enrollments:
+        sources[name[:2]].append(name)
+    groups = sorted(sorted(names) for names in sources.values() if len(names) >= FEWEST_IN_SOURCE)
+    for number in range(MEETINGS):
         rng = np.random.default_rng([seed, number])
-        names = rng.permutation(sources["enrolled"] if number % 2 else pick(groups, rng)).tolist()
-        size = pick((1, 2, 2, 3, 3, 4, 4, 4, 4, 5, 6), rng)
-        voices = {name: np.roll(speech[name], rng.integers(len(speech[name]))) for name in names[:size]}
+        names = rng.permutation(list(enrollments) if number % 3 else pick(groups, rng)).tolist()
+        size, voices = pick((1, 2, 2, 3, 3, 4, 4, 4, 4, 5, 6), rng), {}
+        for name in names[:size]:
+            voices[name] = np.roll(recording := pick(speech[name], rng), rng.integers(len(recording)))
         room = Room.random(rng, noises, rooms)
-        if number < PLAIN_MEETINGS:
+        if rng.random() < 0.15:
+            noise = chatter([speech[name][0] for name in names[size:]], rng)
+            room = replace(room, noise=noise, noise_gain=room.noise_gain / 2)
+        if number % 2:
             samples, truth = simulate(voices, pick((30, 60, 120, 240), rng), room, sounds, rng)
         else:
             uneven = simulate(voices, pick((30, 60), rng), room, sounds, rng, spread_db=9)
             samples, truth = with_interludes(uneven, room, sounds, rng)
             if rng.random() < 0.5:
-                samples = (0.03 * random_device(rng)(samples / samples.std(), rng)).astype(np.float32)
-        yield Meeting(
-            extract(samples), truth, [name for name in names[1 : size + ABSENT] if name in enrollments]
-        )
+                samples = (LEVEL * random_device(rng)(samples / samples.std(), rng)).astype(np.float32)
+        known = names[pick((0, 1, 1, 2), rng) : size + ABSENT] if rng.random() < 0.75 else []
+        yield Meeting(extract(samples), truth, [name for name in known if name in enrollments])
 
 
 def descend(cost, parameters, grid, rounds=3):
     """One parameter at a time, each moves along its grid for as long as that helps."""
     costs = {}
 
-    def cost_of(candidate):
+    def known_cost(candidate):
         if candidate not in costs:
             costs[candidate] = cost(candidate)
         return costs[candidate]
@@ -155,7 +178,9 @@ def descend(cost, parameters, grid, rounds=3):
         at = int(np.abs(np.subtract(values, getattr(parameters, name))).argmin())
         reach = 2 if len(values) > 8 else 1
         near = sorted(values[max(at - reach, 0) : at + reach + 1], key=lambda value: abs(value - values[at]))
-        parameters = min((replace(parameters, **{name: value}) for value in near), key=cost_of)
+        first, *others = (replace(parameters, **{name: value}) for value in near)
+        best = min(others, key=known_cost)
+        parameters = best if known_cost(best) < known_cost(first) - LEAST_GAIN else first
     return parameters
 
 
@@ -173,31 +198,52 @@ def true_speakers(stretches, truth):
     return found
 
 
-def fit_speech_weights(network, meetings):
-    """The pauses that a turn bridges anyway are left out."""
+def labelled_frames(features_of, segmenter, meetings):
+    """Features, and whether anyone speaks, in windows of both paces.
+
+    One track can only be cut in pauses, so there it is left open whether a pause within a turn is speech.
+    """
     features, speech = [], []
     for meeting in meetings:
         spoken = np.zeros(len(meeting.frames), bool)
         for start, end, _ in meeting.turns:
             spoken[round(start * FRAME_RATE) : round(end * FRAME_RATE)] = True
-        for start in range(0, len(spoken) - (length := NetworkSegmenter.offline.window), length):
-            window, truth = meeting.frames[start : start + length], spoken[start : start + length]
-            log_odds = local_speakers(network, window)[0] if network else vad_log_odds(window)
-            heard, pause = truth & (log_odds > 0), round(LONGEST_PAUSE_SECONDS * FRAME_RATE)
-            bridged = truth & ~heard & ndimage.grey_closing(heard, pause)
-            features.append(speech_features(window, log_odds).T[~bridged][::5])
-            speech.append(truth[~bridged][::5])
-    model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
-    return rounded(model.fit(np.concatenate(features), np.concatenate(speech)).coef_[0])
+        heard = spoken & (np.roll(meeting.frames.log_odds, -speech_model.VAD_DELAY) > 0)
+        pauses = spoken & ~heard & ndimage.grey_closing(heard, round(LONGEST_PAUSE_SECONDS * FRAME_RATE))
+        used, step = ~pauses | (segmenter.tracks > 1), segmenter.offline.window
+        for end, pace in product(range(step, len(spoken), step), (segmenter.offline, segmenter.live)):
+            span = slice(end - pace.window, end)
+            features.append(features_of(meeting.frames[span])[used[span]][::4])
+            speech.append(spoken[span][used[span]][::4])
+    return np.concatenate(features), np.concatenate(speech)
+
+
+def fit_speech_model(features, speech, seed):
+    mean, deviation = features.mean(axis=0), features.std(axis=0)
+    model = MLPClassifier([SPEECH_UNITS], alpha=SPEECH_DECAY, batch_size=512, tol=1e-3, random_state=seed)
+    model.fit((features - mean) / deviation, speech)
+    (entry, exit), (entry_bias, exit_bias) = model.coefs_, model.intercepts_
+    entry = entry / deviation[:, None]
+    return speech_model.SpeechModel(entry, entry_bias - mean @ entry, exit[:, 0], exit_bias.item())
+
+
+def fit_speech_models(network, meetings, seed):
+    segmenter = NetworkSegmenter(network)
+    models = speech_model.SpeechModels(
+        fit_speech_model(*labelled_frames(speech_model.speech_features, VadSegmenter, meetings), seed),
+        fit_speech_model(*labelled_frames(segmenter.features, segmenter, meetings), seed),
+    )
+    speech_model.FITTED.write_bytes(pack(models))
+    speech_model.speech_models.cache_clear()
 
 
 def rounded(weights):
     return tuple(round(weight, 3) for weight in weights.tolist())
 
 
-def fit_timbre(speech_weights, meetings):
+def fit_timbre(meetings):
     """Linear discriminant analysis within each meeting."""
-    segmenter, between, within, means = VadSegmenter(speech_weights), 0, 0, []
+    segmenter, between, within, means = VadSegmenter(), 0, 0, []
     for meeting in meetings:
         stream = SegmentStream(segmenter, segmenter.offline)
         stretches = [
@@ -243,7 +289,7 @@ def draw_pairs(names, rng):
 def fit_voice_weights(owners, parameters, grid, rng):
     meetings, same = [], []
     for owner in owners:
-        stretches = sorted(owner, key=lambda stretch: stretch.start)
+        stretches = sorted((s for s in owner if not s.overlapped), key=lambda stretch: stretch.start)
         if pairs := list(draw_pairs(np.array([owner[stretch] for stretch in stretches]), rng)):
             meetings.append((stretches, np.array([sides for sides, _ in pairs], np.float32)))
             same += [is_same for _, is_same in pairs]
@@ -283,45 +329,44 @@ def fit_link_weights(owners, parameters):
     return replace(parameters, link_weights=rounded(weights))
 
 
-def embed(identifier, meeting, parameters):
-    diarizer = Diarizer(identifier, parameters=parameters)
+def embed(identifier, meeting):
+    names = {member.id: member.name for member in identifier.members if member.name in meeting.library}
+    diarizer = Diarizer(identifier.narrowed(names), parameters=Parameters())
     diarizer.push([meeting.frames])
     diarizer.interrupt()
     return diarizer
 
 
-def turns_with(diarizer, parameters):
-    diarizer.parameters = parameters
-    for stretch in diarizer.stretches:
-        stretch.stranger = None
-    return diarizer.timeline().turns
-
-
 def measure(diarizers, meetings, parameters):
-    """The errors, with "unknown" turns as missed speech, and the mean miscount of people."""
-    errors, miscounts = [], []
+    """The errors, the naming, and the mean miscount of people."""
+    errors, namings, miscounts = [], [], []
     for diarizer, meeting in zip(diarizers, meetings, strict=True):
-        found = labelled(turn for turn in turns_with(diarizer, parameters) if turn.stranger)
+        diarizer.namer.parameters = parameters
+        for stretch in diarizer.stretches:
+            stretch.stranger = None
+        found = labelled(diarizer.timeline().turns)
         errors.append(diarization_errors(meeting.turns, found))
         miscounts.append(miscount(meeting.turns, found))
-    return Errors.total(errors), np.mean(miscounts)
+        if meeting.library:
+            namings.append(naming(meeting.turns, found, meeting.library))
+    return Errors.total(errors), Naming.total(namings), np.mean(miscounts)
 
 
-def fit(recognizer, meetings, parameters, rng):
-    recognizer.library.set_present([])
-    diarizers = [embed(recognizer.identifier(), meeting, parameters) for meeting in meetings]
+def cost_of(errors, names, miscounted):
+    wrong, unnamed = names.misnamed + names.guests_named, names.enrolled - names.named
+    naming_cost = (WRONG_NAME_COST * wrong + NO_NAME_COST * unnamed) / errors.speech
+    return errors.rate + naming_cost + MISCOUNT_COST * miscounted
+
+
+def fit(identifier, diarizers, meetings, rng):
     owners = [true_speakers(d.stretches, m.turns) for d, m in zip(diarizers, meetings, strict=True)]
     # The speaker network ignores a room well enough, and adapting it more splits those who talk most.
-    grid = SCORE_GRID if recognizer.networks.speaker else SCORE_GRID | ADAPTATION_GRID
-    parameters = fit_link_weights(owners, fit_voice_weights(owners, parameters, grid, rng))
-
-    def cost(parameters):
-        errors, out = measure(diarizers, meetings, parameters)
-        return errors.rate + MISCOUNT_COST * out + CONFUSION_COST * errors.confusion / errors.speech
-
-    parameters = descend(cost, parameters, GRID)
-    errors, out = measure(diarizers, meetings, parameters)
-    print(f"  error {errors.rate:.1%}, confusion {errors.confusion / errors.speech:.1%}, miscount {out:.2f}")
+    grid = SCORE_GRID if identifier.networks.speaker else SCORE_GRID | ADAPTATION_GRID
+    parameters = fit_link_weights(owners, fit_voice_weights(owners, Parameters(), grid, rng))
+    parameters = descend(lambda tried: cost_of(*measure(diarizers, meetings, tried)), parameters, GRID)
+    errors, names, miscounted = measure(diarizers, meetings, parameters)
+    print(f"  error {errors.rate:.1%}, miscount {miscounted:.2f},", end=" ")
+    print("named {:.1f}%, misnamed {:.1f}%, guests named {:.1f}%".format(*names.percentages))
     return parameters
 
 
@@ -331,28 +376,26 @@ def main():
     parser.add_argument("networks", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
-        "--cache", type=Path, metavar="DIR", help="keep the networks' outputs for the next run"
+        "--cache", type=Path, metavar="FILE", help="keep the networks' outputs for the next run"
     )
     options = parser.parse_args()
     speech, enrollments = read_voices(options.corpus)
-    meetings = list(
-        simulate_meetings(
-            options.corpus, speech, enrollments, range(PLAIN_MEETINGS + HARD_MEETINGS), options.seed
-        )
-    )
+    meetings = list(simulate_meetings(options.corpus, speech, enrollments, options.seed))
     print(f"{len(meetings)} meetings, {sum(len(m.frames) for m in meetings) / FRAME_RATE / 60:.0f} minutes")
-    fit_timbre(fit_speech_weights(None, meetings), meetings)
     fitted = {}
     with tempfile.TemporaryDirectory() as folder, Recognizer(Path(folder), neural=False) as recognizer:
-        speaker, segmentation = Memory((options.cache or Path(folder)) / "outputs").networks(options.networks)
-        for segmenter in KINDS:
-            print(f"{segmenter} segmenter")
-            networks = Networks(segmentation=segmentation if segmenter == "network" else None)
-            start = Parameters(fit_speech_weights(networks.segmentation, meetings))
-            for embedder in KINDS:
-                recognizer.use_networks(replace(networks, speaker=speaker if embedder == "network" else None))
-                print(key := key_of(recognizer.networks))
-                fitted[key] = asdict(fit(recognizer, meetings, start, np.random.default_rng(options.seed)))
+        memory = Memory(options.cache or Path(folder) / "outputs")
+        speaker, segmentation = memory.networks(options.networks)
+        recognizer.enroll_many({name: [samples] for name, samples in enrollments.items()})
+        fit_speech_models(segmentation, meetings, options.seed)
+        fit_timbre(meetings)
+        for embedder, segmenter in product((None, speaker), (None, segmentation)):
+            recognizer.use_networks(Networks(speaker=embedder, segmentation=segmenter))
+            print(key := key_of(recognizer.networks), flush=True)
+            identifier = recognizer.identifier()
+            diarizers = [embed(identifier, meeting) for meeting in meetings]
+            memory.save()
+            fitted[key] = asdict(fit(identifier, diarizers, meetings, np.random.default_rng(options.seed)))
     FITTED.write_text(json.dumps(fitted, indent=1) + "\n")
 
 

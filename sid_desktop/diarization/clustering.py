@@ -1,6 +1,6 @@
 """From stretches to voices: agglomeration proposes the voices, and belief propagation reassigns.
 
-Shapes: N stretches, V voices, E values in an embedding.
+Shapes: N stretches, V voices, E values in an embedding, M members of the library.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,14 @@ import numpy as np
 
 from sid_desktop.arrays import Floats, Indices
 from sid_desktop.diarization.parameters import Parameters
-from sid_desktop.diarization.scoring import Centring, Links, link_messages, links_of, voice_llrs
+from sid_desktop.diarization.scoring import (
+    Centring,
+    Links,
+    link_messages,
+    links_of,
+    name_profiles,
+    voice_llrs,
+)
 from sid_desktop.diarization.stretch import Stretch
 
 BLOCK = 250  # stretches that are agglomerated at once, so that time grows only linearly
@@ -20,17 +27,21 @@ NOBODY = -1  # the label of a stretch that is in no cluster
 _TINY = 1e-9
 
 
-def cluster(stretches: Sequence[Stretch], parameters: Parameters, speakers: int | None = None) -> Floats:
+def cluster(
+    stretches: Sequence[Stretch],
+    parameters: Parameters,
+    speakers: int | None = None,
+    llrs: Sequence[Floats] = (),
+) -> Floats:
     """(N, V + 1): the probability that a stretch is each voice's, or, last, someone else's.
 
-    Each voice is the likeliest for at least one stretch.
+    Each voice is the likeliest for at least one stretch. `llrs` are each stretch's (M,) for the members.
     """
     if not stretches:
         return np.zeros((0, 1))
-    posteriors = _Clustering(stretches, parameters).find_voices()
-    if speakers:
-        posteriors = _exactly(speakers, stretches, parameters, posteriors)
-    return posteriors
+    clustering = _Clustering(stretches, parameters, np.reshape(llrs, (len(stretches), -1)))
+    posteriors = clustering.find_voices()
+    return clustering.exactly(speakers, labels_of(posteriors)) if speakers else posteriors
 
 
 def labels_of(posteriors: Floats) -> Indices:
@@ -47,10 +58,12 @@ def members_of(stretches: Sequence[Stretch], posteriors: Floats) -> list[list[St
 
 
 def assignment_logits(llrs: Floats, sizes: Floats, parameters: Parameters) -> Floats:
-    """(N, V) ratios and the voices' seconds -> (N, V + 1) log odds, with the priors."""
-    shares = (sizes + _TINY) / (sizes.sum(axis=-1, keepdims=True) + _TINY)
+    """(N, V) ratios and the voices' seconds -> (N, V + 1) log odds, with the priors.
+
+    As in a Chinese restaurant process, a newcomer grows less likely as the voices' minutes add up.
+    """
     newcomer = np.full((len(llrs), 1), parameters.newcomer_bias)
-    return np.hstack([llrs + parameters.share_weight * np.log(shares), newcomer])
+    return np.hstack([llrs + parameters.share_weight * np.log(sizes / 60 + _TINY), newcomer])
 
 
 def softmax(logits: Floats) -> Floats:
@@ -70,32 +83,30 @@ def propagate(logits: Floats, links: Links) -> Floats:
     return softmax(beliefs)
 
 
-def _exactly(speakers: int, stretches: Sequence[Stretch], parameters: Parameters, found: Floats) -> Floats:
-    """Splits more and more readily until there are enough voices, and then merges the closest."""
-    clustering = _Clustering(stretches, replace(parameters, newcomer_bias=-np.inf))
-    labels = labels_of(found)
-    for reluctance in (1, 2, 3, 4, 6, 8, 11, 15, 20):
-        if (clustering.sizes(labels) >= parameters.least_voice_seconds).sum() >= speakers:
-            break
-        stricter = replace(parameters, merge_bias=parameters.merge_bias - reluctance)
-        labels = _Clustering(stretches, stricter).agglomerate_blocks()
-    enough = int((clustering.sizes(labels) >= parameters.least_voice_seconds).sum())
-    labels = clustering.largest(labels, max(speakers, enough))
-    return clustering.reassign(clustering.agglomerate(labels, until=speakers), keep_all=True)
-
-
 class _Clustering:
-    def __init__(self, stretches: Sequence[Stretch], parameters: Parameters) -> None:
+    def __init__(self, stretches: Sequence[Stretch], parameters: Parameters, llrs: Floats) -> None:
         self._parameters, self._links = parameters, links_of(stretches, parameters)
         self._seconds = np.array([stretch.seconds for stretch in stretches])
         self._vectors = Centring(stretches, parameters).vectors(stretches)  # (N, E)
+        self._llrs = np.c_[llrs, llrs.any(axis=1)]  # (N, M + 1): the last column counts the scored ones
 
     def find_voices(self) -> Floats:
         """Reassignment makes the clusters purer, which may show that two of them are one."""
         labels = labels_of(self.reassign(self.agglomerate_blocks()))
         return self.reassign(self.agglomerate(labels))
 
-    def agglomerate_blocks(self) -> Indices:
+    def exactly(self, speakers: int, labels: Indices) -> Floats:
+        """Splits more and more readily until there are enough voices, and then merges the closest."""
+        least = self._parameters.least_voice_seconds
+        self._parameters = replace(self._parameters, newcomer_bias=-np.inf)
+        for reluctance in (1, 2, 3, 4, 6, 8, 11, 15, 20):
+            if (self.sizes(labels) >= least).sum() >= speakers:
+                break
+            labels = self.agglomerate_blocks(reluctance)
+        labels = self.largest(labels, max(speakers, int((self.sizes(labels) >= least).sum())))
+        return self.reassign(self.agglomerate(labels, until=speakers), keep_all=True)
+
+    def agglomerate_blocks(self, reluctance: float = 0) -> Indices:
         """Each block of stretches joins the clusters of the blocks before it."""
         labels = np.full(len(self._seconds), NOBODY)
         sums = self._vectors[:0]
@@ -103,7 +114,7 @@ class _Clustering:
             block = self._vectors[start : start + BLOCK]
             labels[start : start + BLOCK] = len(sums) + np.arange(len(block))
             sums = np.concatenate([sums, block])
-            merged = self._merge(labels, sums)
+            merged = self._merge(labels, sums, reluctance=reluctance)
             kept = np.argsort(-np.bincount(merged, self.sizes(labels)), kind="stable")[:MOST_VOICES]
             membership = merged == kept[:, None]
             labels = _renumbered(labels, np.where(membership.any(axis=0), membership.argmax(axis=0), NOBODY))
@@ -151,8 +162,13 @@ class _Clustering:
         logits[rows, voices], logits[rows, -1] = np.maximum(logits[rows, -1], -50), -np.inf
         return logits
 
-    def _merge(self, labels: Indices, sums: Floats, until: int | None = None) -> Indices:
-        """A new number for each cluster: the likeliest pair merges, while it is likelier one than two."""
+    def _merge(
+        self, labels: Indices, sums: Floats, until: int | None = None, reluctance: float = 0
+    ) -> Indices:
+        """A new number for each cluster. The likeliest pairs merge into a tree, which is cut at its best.
+
+        So an unlikely merge stands if later ones make up for it, as when lone words add up to a voice.
+        """
         parameters, count = self._parameters, len(sums)
         if count < 2:
             return np.arange(count)
@@ -160,12 +176,17 @@ class _Clustering:
         products, links = (sums @ sums.T).astype(np.float64), np.zeros((count + 1, count + 1))
         np.add.at(links, (labels[self._links.earlier], labels[self._links.later]), self._links.llrs)
         links = (links + links.T)[:count, :count]
-        merged, gone = np.arange(count), np.zeros(count, bool)
+        evidence = np.zeros((count, self._llrs.shape[1]))
+        np.add.at(evidence, labels[labels != NOBODY], self._llrs[labels != NOBODY])
+        profiles = name_profiles(evidence)
+        merged, subtrees, gone = np.arange(count), np.arange(count), np.zeros(count, bool)
+        gains = np.zeros(count)  # of each subtree as one voice, over its best cut
 
         def log_odds(rows: Indices) -> Floats:
             lengths, own = np.sqrt(products.diagonal()) + _TINY, sizes[rows, None]
             odds = voice_llrs(products[rows] / (lengths[rows, None] * lengths), own, sizes, parameters)
             odds += parameters.link_share * links[rows] / np.minimum(counts[rows, None], counts)
+            odds += parameters.name_weight * np.log(profiles[rows] @ profiles.T)
             odds += parameters.merge_bias + parameters.size_weight * np.log(np.maximum(own, sizes))
             odds[:, gone] = odds[np.arange(len(rows)), rows] = -np.inf
             return odds
@@ -173,11 +194,13 @@ class _Clustering:
         odds = log_odds(np.arange(count))
         for _ in range(count - (until or 1)):
             kept, joined = divmod(int(odds.argmax()), count)
-            if until is None and odds[kept, joined] < 0:
-                break
-            for values in (products, products.T, links, links.T, sizes, counts):
+            gain = gains[kept] + gains[joined] + odds[kept, joined] - reluctance
+            subtrees[subtrees == joined], gone[joined], gains[kept] = kept, True, min(gain, 0)
+            if until or gain >= 0:
+                merged[subtrees == kept] = kept
+            for values in (products, products.T, links, links.T, sizes, counts, evidence):
                 values[kept] += values[joined]
-            merged[merged == joined], gone[joined] = kept, True
+            profiles[kept] = name_profiles(evidence[kept, None])
             odds[joined] = odds[:, joined] = -np.inf
             odds[kept] = odds[:, kept] = log_odds(np.array([kept]))[0]
         return np.unique(merged, return_inverse=True)[1]

@@ -16,6 +16,7 @@ from sid_desktop.diarization.stretch import Stretch, best_sample, sound_of
 from sid_desktop.diarization.timeline import Span, Timeline, UnnamedVoice
 from sid_desktop.diarization.turns import join
 from sid_desktop.engine.identifier import Identifier
+from sid_desktop.engine.result import Verdict
 from sid_desktop.features import FRAME_RATE, Frames, extract
 from sid_desktop.neural.networks import Networks
 from sid_desktop.segmentation.built_in import VadSegmenter
@@ -49,6 +50,10 @@ class Diarizer:
     def seconds(self) -> float:
         return self._position / FRAME_RATE
 
+    @property
+    def parameters(self) -> Parameters:
+        return self.namer.parameters
+
     def push(self, sources: Sequence[Frames], mapper: Mapper = map) -> list[Stretch]:
         """The stretches that these frames complete. The sources are equally long."""
         pace = self._segmenter.live if self._live else self._segmenter.offline
@@ -77,7 +82,7 @@ class Diarizer:
 
         Returns those that stay, with their posteriors.
         """
-        posteriors = cluster(self.held, self.parameters)
+        posteriors = self._cluster(self.held, self.parameters)
         samples = {
             stretch
             for voice in members_of(self.held, posteriors)
@@ -92,13 +97,16 @@ class Diarizer:
     def timeline(self, speakers: int | None = None) -> Timeline:
         """Clusters all stretches afresh from their embeddings."""
         voices, parts = self._name(self.parameters, speakers)
-        if not speakers and any(voice.result.speaker for voice in voices):
+        if speakers:
+            present = {None, *(voice.result.speaker_id for voice in voices)}
+            parts = [part if part.result.speaker_id in present else _nameless(part) for part in parts]
+        elif any(voice.result.speaker for voice in voices):
             parts = self._without_intruders(parts)
             voices = list(dict.fromkeys(part.voice for part in parts if part.voice))
         number_strangers(
             voices, 0 if speakers else self.parameters.least_voice_seconds, self.stranger_numbers
         )
-        runs = join(parts)
+        runs = join(parts, self.parameters)
         turns = [run.turn(self.seconds) for run in runs]
         talk = {
             voice: sum(t.end - t.start for t in turns if t.stranger == voice.stranger) for voice in voices
@@ -109,10 +117,15 @@ class Diarizer:
         unnamed.sort(key=lambda voice: voice.stranger)
         return Timeline(turns, self.seconds, [run.result for run in runs], voices=tuple(unnamed))
 
+    def _cluster(
+        self, stretches: Sequence[Stretch], parameters: Parameters, speakers: int | None = None
+    ) -> Floats:
+        return cluster(stretches, parameters, speakers, list(map(self.namer.own_llrs, stretches)))
+
     def _name(
         self, parameters: Parameters, speakers: int | None = None
     ) -> tuple[list[Voice], list[Attribution]]:
-        posteriors = cluster(self.stretches, parameters, speakers)
+        posteriors = self._cluster(self.stretches, parameters, speakers)
         voices = self.namer.name(members_of(self.stretches, posteriors))
         rows = zip(self.stretches, posteriors, strict=True)
         return voices, [self.namer.attribute(stretch, voices, row) for stretch, row in rows]
@@ -131,9 +144,8 @@ class Diarizer:
         return list(map(choose, parts, self._name(finer)[1]))
 
     def _adopt(self, identifier: Identifier, parameters: Parameters | None = None) -> None:
-        self.identifier, self.parameters = identifier, parameters or fitted(key_of(identifier.networks))
-        self._segmenter = segmenter_of(identifier.networks, self.parameters)
-        self.namer = Namer(identifier)
+        self.identifier, self._segmenter = identifier, segmenter_of(identifier.networks)
+        self.namer = Namer(identifier, parameters or fitted(key_of(identifier.networks)))
 
     def _add(self, closed: Sequence[list[Segment]], mapper: Mapper) -> list[Stretch]:
         def embed(found: tuple[Segment, int]) -> Stretch:
@@ -149,7 +161,7 @@ class Diarizer:
     def _embed_anew(self, identifier: Identifier) -> None:
         """Most of the sound is gone, so each stretch takes the new embedding of its voice's best seconds."""
         renewed: dict[Stretch, Floats] = {}
-        for voice in members_of(self.stretches, cluster(self.stretches, self.parameters)):
+        for voice in members_of(self.stretches, self._cluster(self.stretches, self.parameters)):
             if sample := sound_of(best_sample(voice, REEMBEDDED_SECONDS)):
                 renewed |= dict.fromkeys(voice, identifier.embedder.embed(Frames.join(sample)))
         nothing = 0 * identifier.embedder.embed(extract(np.random.default_rng(0).random(RATE, np.float32)))
@@ -157,10 +169,8 @@ class Diarizer:
             stretch.embedding = renewed.get(stretch, nothing)
 
 
-def segmenter_of(networks: Networks, parameters: Parameters) -> Segmenter:
-    if networks.segmentation:
-        return NetworkSegmenter(networks.segmentation, parameters.speech_weights)
-    return VadSegmenter(parameters.speech_weights)
+def segmenter_of(networks: Networks) -> Segmenter:
+    return NetworkSegmenter(networks.segmentation) if networks.segmentation else VadSegmenter()
 
 
 def sample_of(voice: Voice) -> tuple[Floats, tuple[Span, ...]]:
@@ -168,6 +178,10 @@ def sample_of(voice: Voice) -> tuple[Floats, tuple[Span, ...]]:
     sample = best_sample(voice.stretches, SAMPLE_SECONDS)
     spans = tuple((stretch.start, stretch.end) for stretch in sample)
     return join_samples(frames.samples for frames in sound_of(sample)), spans
+
+
+def _nameless(part: Attribution) -> Attribution:
+    return replace(part, result=replace(part.result, verdict=Verdict.UNSURE), confidence=0)
 
 
 def _unnamed(voice: Voice, number: int, seconds: float) -> UnnamedVoice:

@@ -6,11 +6,12 @@ Shapes: V voices, M members. Probabilities have M + 1 values, of which the last 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 
 from sid_desktop.arrays import Floats
+from sid_desktop.diarization.parameters import Parameters
 from sid_desktop.diarization.stretch import Stretch, best_sample, pooled, sound_of
 from sid_desktop.embedding.speech import LONGEST_SECONDS, SHORTEST_SECONDS, Speech
 from sid_desktop.engine.calibration import EXTRA_STRANGERS, probabilities
@@ -19,13 +20,12 @@ from sid_desktop.engine.result import Result
 from sid_desktop.features import Frames
 from sid_desktop.models.compensation import unit
 
-LEAST_HEARD = 0.2  # of a person's speech, the share that the VAD is sure of
 IMPURITY = 0.05  # the share of a voice's stretches that are someone else's, as in simulated meetings
-CHECKED_SECONDS, NEIGHBOUR_WEIGHT = 5, 0.75  # a stretch is checked with its voice's speech in this span
+CHECKED_SECONDS, NEIGHBOURS = 5, 3  # a stretch is checked with its voice's others in this span, on each side
 RIVAL_WEIGHT = 0.25  # well below one, as a person's speech is sometimes split into two voices
-# As multiples of the doubt that the sensitivity allows: at the default, a stretch keeps its voice's name
-# down to a probability of 0.7, or 0.4 if it is too short or overlapped to check. It takes another from 0.98.
-DOUBT_TO_INHERIT, DOUBT_UNCHECKED, DOUBT_TO_OVERRULE = 1.5, 3.0, 0.1
+DOUBT_TO_OVERRULE = 0.1  # of what the sensitivity allows: a stretch takes another name from 0.98 by default
+DOUBT_UNCHECKED = 3.0  # and one that is too short or overlapped to score keeps its voice's down to 0.4
+REMEMBERED_SAMPLES = 200
 
 
 @dataclass(eq=False)
@@ -34,16 +34,11 @@ class Voice:
     evidence: Evidence
     result: Result
     stranger: int | None = None
+    is_person: bool = True  # music, cries and chatter cluster into voices too
 
     @property
     def seconds(self) -> float:
         return sum(stretch.seconds for stretch in self.stretches)
-
-    @cached_property
-    def is_person(self) -> bool:
-        """Music and cries cluster into voices too, but the VAD is hardly ever sure of those."""
-        heard = sum(stretch.heard * stretch.seconds for stretch in self.stretches)
-        return bool(self.result.speaker) or heard >= LEAST_HEARD * self.seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,24 +50,18 @@ class Attribution:
     voice: Voice | None  # None if it is thought to be someone else's than any voice's
     confidence: float
 
-    @property
-    def is_speech(self) -> bool:
-        if self.result.speaker:
-            return True
-        return self.voice.is_person if self.voice else self.stretch.heard >= LEAST_HEARD
-
 
 class Namer:
     """Serves one identifier."""
 
-    def __init__(self, identifier: Identifier) -> None:
-        self._identifier = identifier
+    def __init__(self, identifier: Identifier, parameters: Parameters) -> None:
+        self._identifier, self.parameters = identifier, parameters
         self._rows = {(member.id, member.stamp): row for row, member in enumerate(identifier.members)}
         nothing = np.zeros(len(self._rows), np.float32)
-        self._no_evidence = Evidence(nothing, nothing, nothing, np.arange(len(nothing)), 0.0)
+        self._no_evidence = Evidence(nothing, nothing, np.arange(len(nothing)), 0.0)
         self._prior = _probabilities(nothing)
         self._beside: dict[Stretch, list[Stretch]] = {}
-        self._scored: dict[tuple[Stretch, ...], Evidence] = {}
+        self._score_voice = lru_cache(REMEMBERED_SAMPLES)(self._score)
 
     def check(self, stretch: Stretch) -> Evidence:
         """Notes what the stretch says by itself, while its sound is at hand."""
@@ -83,9 +72,9 @@ class Namer:
     def name(self, groups: Sequence[list[Stretch]]) -> list[Voice]:
         self._beside = {stretch: near for group in groups for stretch, near in _in_one_breath(group)}
         samples = [tuple(best_sample(group, LONGEST_SECONDS)) for group in groups]
-        self._scored = {sample: self._scored.get(sample) or self._score(sample) for sample in samples}
-        together = assign_speakers(self._identifier, [self._scored[sample] for sample in samples])
-        return [Voice(g, e, self._identifier.decide(e)) for g, e in zip(groups, together, strict=True)]
+        return list(
+            map(self._voice, groups, assign_speakers(self._identifier, [*map(self._score_voice, samples)]))
+        )
 
     def attribute(self, stretch: Stretch, voices: Sequence[Voice], posteriors: Floats) -> Attribution:
         """The stretch goes with its likeliest voice, unless its own sound says otherwise."""
@@ -94,8 +83,8 @@ class Namer:
             return Attribution(stretch, voice.result, voice, posteriors.item(best))
         evidence = self.believe(stretch, voices, posteriors)
         if voice and voice.result.speaker:
-            checked = self._own_llrs(stretch).any()
-            own = self._identifier.decide(evidence, DOUBT_TO_INHERIT if checked else DOUBT_UNCHECKED)
+            doubt = self.parameters.doubt_to_inherit if self.own_llrs(stretch).any() else DOUBT_UNCHECKED
+            own = self._identifier.decide(evidence, doubt)
             if own.speaker_id == voice.result.speaker_id:
                 return Attribution(stretch, voice.result, voice, own.candidates[0].probability)
         own = self._identifier.decide(evidence, DOUBT_TO_OVERRULE if voice else 1)
@@ -112,9 +101,9 @@ class Namer:
 
         `posteriors` are (V + 1,), as clustering gives them. `own` is what `check` gave, if that is at hand.
         """
-        around = sum(map(self._own_llrs, self._beside.get(stretch, ())))
-        llrs = self._own_llrs(stretch) + NEIGHBOUR_WEIGHT * np.minimum(around, 0)  # they only withhold a name
         likely = (posteriors[:-1] > 1e-4).nonzero()[0].tolist()
+        likeliest = voices[max(likely, key=posteriors.item)] if likely else None
+        llrs = self._checked(stretch, likeliest)
         inherited = sum(posteriors[v] * _probabilities(voices[v].evidence.llrs) for v in likely)
         evidence = np.append(llrs, 0).clip(-60, 60).astype(np.float64)
         elsewhere = posteriors[-1] + IMPURITY * (1 - posteriors[-1])
@@ -122,9 +111,26 @@ class Namer:
         joint += elsewhere * self._prior * np.exp(evidence)
         ratios = np.log(joint / self._prior + 1e-300)
         if not (own and own.seconds):
-            own = voices[max(likely, key=posteriors.item)].evidence if likely else self._no_evidence
+            own = likeliest.evidence if likeliest else self._no_evidence
         rescored = np.union1d(own.rescored, ratios[:-1].argsort()[-1:])
         return own._replace(llrs=ratios[:-1] - ratios[-1], rescored=rescored)
+
+    def _checked(self, stretch: Stretch, voice: Voice | None) -> Floats:
+        """Its own ratios. Its voice's speech in the same breath counts too, but only against its name."""
+        llrs = self.own_llrs(stretch)
+        if not (voice and voice.result.speaker):
+            return llrs
+        still_open = stretch not in self._beside
+        around = _near(stretch, voice.stretches[-NEIGHBOURS:]) if still_open else self._beside[stretch]
+        weight = self.parameters.neighbour_weight if llrs.any() else 1  # then they are all there is to go by
+        named = np.arange(len(llrs)) == voice.evidence.llrs.argmax()
+        return llrs + weight * np.minimum(sum(map(self.own_llrs, around)), 0) * named
+
+    def _voice(self, group: list[Stretch], evidence: Evidence) -> Voice:
+        result = self._identifier.decide(evidence)
+        certainty = np.average([s.certainty for s in group], weights=[s.seconds for s in group])
+        is_person = bool(result.speaker or certainty >= self.parameters.least_certainty)
+        return Voice(group, evidence, result, is_person=is_person)
 
     def _score(self, sample: Sequence[Stretch]) -> Evidence:
         seconds = sum(stretch.seconds for stretch in sample)
@@ -133,7 +139,7 @@ class Namer:
         speech = Speech.of(Frames.join(sound_of(sample)))
         return self._identifier.score(speech, embedding=unit(pooled(sample)))
 
-    def _own_llrs(self, stretch: Stretch) -> Floats:
+    def own_llrs(self, stretch: Stretch) -> Floats:
         """A stretch says nothing about someone who was enrolled, or learned anew, after it."""
         if stretch.llrs is None or stretch.rows is None:
             return self._no_evidence.llrs
@@ -185,12 +191,13 @@ def _in_one_breath(voice: Sequence[Stretch]) -> Iterator[tuple[Stretch, list[Str
     """Each stretch with those of its voice around it. A second says too little to show an intruder."""
     ordered = sorted(voice, key=lambda stretch: stretch.start)
     for row, stretch in enumerate(ordered):
-        reach = (CHECKED_SECONDS - (stretch.end - stretch.start)) / 2
-        around = ordered[max(row - 3, 0) : row] + ordered[row + 1 : row + 4]
-        yield (
-            stretch,
-            [s for s in around if stretch.start - reach < (s.start + s.end) / 2 < stretch.end + reach],
-        )
+        around = ordered[max(row - NEIGHBOURS, 0) : row] + ordered[row + 1 : row + 1 + NEIGHBOURS]
+        yield stretch, _near(stretch, around)
+
+
+def _near(stretch: Stretch, others: Sequence[Stretch]) -> list[Stretch]:
+    reach = (CHECKED_SECONDS - (stretch.end - stretch.start)) / 2
+    return [s for s in others if stretch.start - reach < (s.start + s.end) / 2 < stretch.end + reach]
 
 
 def _probabilities(llrs: Floats) -> Floats:

@@ -9,10 +9,12 @@ import numpy as np
 from sid_desktop.arrays import Floats, Indices
 from sid_desktop.diarization.parameters import Parameters
 from sid_desktop.diarization.stretch import Stretch
+from sid_desktop.engine.calibration import EXTRA_STRANGERS
 from sid_desktop.models.compensation import unit
 
 LINK_REACH_SECONDS = 4.5  # the segmenter's windows overlap by no more, so it forgets who was on a track
 HALF_CENTRED_SECONDS = 8  # the mean of a little speech is mostly that speech itself
+LEAST_DOUBT = 1e-3  # so that the library alone never forbids a merge
 LINK_CONSTANTS = 0, 3  # the places of the constant terms in `link_features`
 
 
@@ -58,6 +60,20 @@ def voice_features(cosines: Floats, seconds: Floats, other_seconds: Floats, half
 def voice_llrs(cosines: Floats, seconds: Floats, other_seconds: Floats, parameters: Parameters) -> Floats:
     features = voice_features(cosines, seconds, other_seconds, parameters.half_reliable_seconds)
     return np.add.reduce(np.broadcast_arrays(*map(np.multiply, parameters.voice_weights, features)))
+
+
+def name_profiles(evidence: Floats) -> Floats:
+    """(clusters, M + 1) rows, whose dot products are the likelihood ratios of being one member, or no member.
+
+    `evidence` has the sums of each cluster's ratios for the M members, and last how many stretches gave them.
+    One voice's stretches err alike, so however many there are, they count for less than two.
+    """
+    members, counts = evidence.shape[1] - 1, evidence[:, -1:]
+    prior = np.r_[np.ones(members), members + EXTRA_STRANGERS] / (2 * members + EXTRA_STRANGERS)
+    llrs = np.c_[2 * evidence[:, :-1] / (counts + 1), 0 * counts]
+    joint = prior * np.exp(llrs.clip(-60, 60))
+    posteriors = (1 - LEAST_DOUBT) * joint / joint.sum(axis=1, keepdims=True) + LEAST_DOUBT * prior
+    return posteriors / np.sqrt(prior)
 
 
 def link_features(earlier: Stretch, later: Stretch) -> list[float]:

@@ -27,12 +27,10 @@ class Stretch:
     seconds: float  # of speech behind the embedding
     embedding: Floats
     timbre: Floats
-    frames: Frames | None = (
-        None  # free of overlap, and kept only while the stretch is recent or a good sample
-    )
+    frames: Frames | None = None  # free of overlap, and kept only while it is recent or a good sample
     llrs: Floats | None = None  # its own evidence for each member,
     rows: Rows | None = None  # in the library of that moment
-    heard: float = 1.0  # the share of it in which the VAD is sure of speech
+    certainty: float = 1.0  # the mean probability that it is speech
     overlapped: bool = False  # so much that its embedding is of two voices
     stranger: int | None = None  # the number that it has had while listening
 
@@ -40,7 +38,7 @@ class Stretch:
     def of(cls, segment: Segment, source: int, embedder: Embedder) -> "Stretch":
         clean = _is_clean(segment)
         frames = segment.frames[segment.alone] if clean else segment.frames
-        heard, frames = float(frames.speech.mean()), replace(frames, speech=np.ones(len(frames), bool))
+        frames = replace(frames, speech=np.ones(len(frames), bool))
         span, embedding = (segment.start / FRAME_RATE, segment.end / FRAME_RATE), embedder.embed(frames)
         return cls(
             *span,
@@ -51,7 +49,7 @@ class Stretch:
             timbre_of(frames),
             frames if clean else None,
             overlapped=not clean,
-            heard=heard,
+            certainty=segment.certainty,
         )
 
 

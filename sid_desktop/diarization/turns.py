@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sid_desktop.diarization.names import LEAST_HEARD, Attribution
+from sid_desktop.diarization.names import Attribution
+from sid_desktop.diarization.parameters import Parameters
 from sid_desktop.engine.result import Result
 from sid_desktop.store.turn import Turn
 
@@ -29,12 +30,6 @@ class Run:
         return max((part.result for part in self.parts), key=lambda result: result.speech_seconds)
 
     @property
-    def is_sliver(self) -> bool:
-        """So short a sound is a turn only if it is clearly speech, and someone's."""
-        heard = any(part.stretch.heard >= LEAST_HEARD for part in self.parts)
-        return self.end - self.start < SLIVER_SECONDS and not (heard and any(_who(self.parts[0])))
-
-    @property
     def padding(self) -> float:
         return max(SHORTEST_TURN_SECONDS - (self.end - self.start), 0) / 2
 
@@ -50,10 +45,10 @@ class Run:
         return Turn(start, end, speaker_id, name, stranger, doubtful)
 
 
-def join(attributions: Iterable[Attribution]) -> list[Run]:
+def join(attributions: Iterable[Attribution], parameters: Parameters) -> list[Run]:
     """By their starts. Slivers go first, lest they break a turn."""
-    runs = _runs(part for part in attributions if part.is_speech)
-    runs = _runs(part for run in runs if not run.is_sliver for part in run.parts)
+    runs = _runs(part for part in attributions if _is_speech(part, parameters))
+    runs = _runs(part for run in runs if not _is_sliver(run, parameters) for part in run.parts)
     return sorted(runs, key=lambda run: run.start - run.padding)
 
 
@@ -77,6 +72,18 @@ def _runs(attributions: Iterable[Attribution]) -> list[Run]:
             runs.append(run := Run([part], start, end))
             latest[who] = run
     return runs
+
+
+def _is_speech(part: Attribution, parameters: Parameters) -> bool:
+    if part.result.speaker:
+        return True
+    return part.voice.is_person if part.voice else part.stretch.certainty >= parameters.least_certainty
+
+
+def _is_sliver(run: Run, parameters: Parameters) -> bool:
+    """So short a sound is a turn only if it is clearly speech, and someone's."""
+    heard = any(part.stretch.certainty >= parameters.least_certainty for part in run.parts)
+    return run.end - run.start < SLIVER_SECONDS and not (heard and any(_who(run.parts[0])))
 
 
 def _who(part: Attribution) -> _Who:

@@ -1,7 +1,7 @@
 """Runs the pipeline as sound arrives: says who is speaking now, and hands over the turns that have ended."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sid_desktop.arrays import Floats
 from sid_desktop.diarization.diarizer import Diarizer, sample_of
@@ -9,7 +9,7 @@ from sid_desktop.diarization.names import Attribution
 from sid_desktop.diarization.online import OnlineVoices
 from sid_desktop.diarization.stretch import Stretch, worth
 from sid_desktop.diarization.timeline import Timeline
-from sid_desktop.diarization.turns import LONGEST_PAUSE_SECONDS, join
+from sid_desktop.diarization.turns import LONGEST_PAUSE_SECONDS, Run, join
 from sid_desktop.embedding.speech import SHORTEST_SECONDS
 from sid_desktop.engine.identifier import Evidence, Identifier
 from sid_desktop.engine.result import SILENCE, Result
@@ -17,8 +17,10 @@ from sid_desktop.features import FRAME_RATE, Frames
 from sid_desktop.segmentation.stream import Segment
 from sid_desktop.store.turn import Turn
 
-FEWEST_FRAMES = 25  # of an open segment that is worth a guess
-GROWTH = 1.3  # an open segment is embedded again when it has grown by this factor
+GUESSED_FROM_SECONDS = 0.25  # of an open segment's speech without overlap
+GROWTH, LEAST_GROWTH_SECONDS = 1.3, 0.15  # an open segment is embedded again when it has grown by both
+SURE_FROM, SURE_FROM_SECONDS = 0.95, 0.8  # once its speaker is so likely, from so much speech,
+RECHECKED_FRAMES = 100  # it is enough to embed each further piece of this length
 SAME_START_SECONDS = 0.2  # later windows move an open segment's start by less
 ACTIVE_SECONDS = 0.3  # someone whose speech ended longer ago is not shown beside another
 SHOWN_SECONDS = 1.5  # a name stays for this long into a pause
@@ -29,12 +31,14 @@ LONGEST_TURN_SECONDS = 30  # then it goes there too, so that a crash loses littl
 DOUBT_TO_GAIN, DOUBT_TO_KEEP = 0.75, 3.0
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Guess:
     """An open segment, as it was last embedded."""
 
     stretch: Stretch
     evidence: Evidence
+    embedded_until: int
+    is_sure: bool = False
 
 
 class Tracker:
@@ -67,7 +71,7 @@ class Tracker:
     def skip(self, seconds: float) -> None:
         """Audio was lost, so what comes next may be anyone's."""
         self._add(self._diarizer.interrupt(seconds))
-        self._finished += [run.turn(self._diarizer.seconds) for run in join(self._closed)]
+        self._finished += [run.turn(self._diarizer.seconds) for run in self._join(self._closed)]
         self._closed, self._guesses, self._open = [], [], []
         self.speaking, self.unlogged, self._result = (), (), SILENCE
 
@@ -101,28 +105,40 @@ class Tracker:
             self._guess_for(segment, source)
             for source, stream in enumerate(self._diarizer.streams)
             for segment in stream.open_segments()
-            if len(segment.frames) >= FEWEST_FRAMES
+            if worth(segment) >= GUESSED_FROM_SECONDS or len(segment.frames) >= SHORTEST_SECONDS * FRAME_RATE
         ]
         self._guesses = sorted(guesses, key=lambda guess: guess.stretch.start)
         posteriors = self._online.follow([guess.stretch for guess in self._guesses])
-        parts = map(self._attribute_guess, self._guesses, posteriors)
+        parts = list(map(self._attribute_guess, self._guesses, posteriors))
+        for guess, part in zip(self._guesses, parts, strict=True):
+            guess.is_sure = part.confidence >= SURE_FROM and guess.stretch.seconds >= SURE_FROM_SECONDS
         # Speech that is too short to identify may bring a name, but takes none away.
         self._open = [
             p for p in parts if p.result.speaker or p.stretch.end - p.stretch.start >= SHORTEST_SECONDS
         ]
 
     def _guess_for(self, segment: Segment, source: int) -> _Guess:
+        """Embedding is most of the work, so an earlier guess stands for as long as it can."""
+        start, end, heard = segment.start / FRAME_RATE, segment.end / FRAME_RATE, segment
         for guess in self._guesses:
             known = guess.stretch
-            if (
-                (known.source, known.track) == (source, segment.track)
-                and abs(known.start - segment.start / FRAME_RATE) < SAME_START_SECONDS
-                and worth(segment) < GROWTH * known.seconds
-            ):
-                known.end = segment.end / FRAME_RATE
-                return guess
-        stretch = Stretch.of(segment, source, self._diarizer.identifier.embedder)
-        return _Guess(stretch, self._diarizer.namer.check(stretch))
+            if (known.source, known.track) != (
+                source,
+                segment.track,
+            ) or start < known.start - SAME_START_SECONDS:
+                continue
+            if guess.is_sure and segment.start < guess.embedded_until:
+                stands, heard = (
+                    segment.end < guess.embedded_until + RECHECKED_FRAMES,
+                    segment.newest(RECHECKED_FRAMES),
+                )
+            else:
+                enough = max(GROWTH * known.seconds, known.seconds + LEAST_GROWTH_SECONDS)
+                stands = start < known.start + SAME_START_SECONDS and worth(segment) < enough
+            if stands:
+                return replace(guess, stretch=replace(known, start=start, end=end))
+        stretch = replace(Stretch.of(heard, source, self._diarizer.identifier.embedder), start=start)
+        return _Guess(stretch, self._diarizer.namer.check(stretch), segment.end)
 
     def _attribute_guess(self, guess: _Guess, posteriors: Floats) -> Attribution:
         voices, decide = self._online.voices, self._diarizer.identifier.decide
@@ -134,9 +150,12 @@ class Tracker:
         confidence = result.candidates[0].probability if result.speaker else posteriors.max()
         return Attribution(guess.stretch, result, [*voices, None][posteriors.argmax()], confidence)
 
+    def _join(self, parts: list[Attribution]) -> list[Run]:
+        return join(parts, self._diarizer.parameters)
+
     def _show(self, now: float) -> None:
         self._log(now)
-        turns = {run: run.turn(self._diarizer.seconds) for run in join(self._closed + self._open)}
+        turns = {run: run.turn(self._diarizer.seconds) for run in self._join(self._closed + self._open)}
         recent = [run for run in turns if run.end > now - SHOWN_SECONDS]
         last = max((run.end for run in recent), default=now)
         active = [run for run in recent if run.end > last - ACTIVE_SECONDS]
@@ -150,10 +169,10 @@ class Tracker:
             [now - SETTLED_SECONDS, *(part.stretch.start - LONGEST_PAUSE_SECONDS for part in self._open)]
         )
         waiting = {part for part in self._closed if part.stretch.end >= horizon}  # some of them in no turn
-        for run in join(self._closed):
+        for run in self._join(self._closed):
             over = run.parts if run.end < horizon else []
             if not over and run.end - run.start > LONGEST_TURN_SECONDS:
                 over = run.parts[:-1]  # the last stays, so that the name does
-            self._finished += [logged.turn(self._diarizer.seconds) for logged in join(over)]
+            self._finished += [logged.turn(self._diarizer.seconds) for logged in self._join(over)]
             waiting = waiting.union(run.parts).difference(over)
         self._closed = [part for part in self._closed if part in waiting]

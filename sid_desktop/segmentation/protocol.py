@@ -3,6 +3,8 @@ from typing import NamedTuple, Protocol
 from sid_desktop.arrays import Floats
 from sid_desktop.features import Frames
 
+FRAMES_BEHIND = 2  # a frame is longer than a hop, so a tenth of a second never completes its last two
+
 
 class Pace(NamedTuple):
     """How a segmenter moves over the sound, in frames."""
@@ -11,6 +13,7 @@ class Pace(NamedTuple):
     step: int
     latency: int  # later windows may still change this much of the newest sound
     longest: int  # speech that runs on is cut into segments of at most this length
+    early: int = 0  # windows end this much before the multiples of the step
 
 
 class Segmenter(Protocol):

@@ -4,7 +4,7 @@ Positions count frames since the start.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import Any
 
@@ -26,10 +26,18 @@ class Segment:
     track: int  # segments of one track that lie close together are probably one person's
     frames: Frames
     alone: Flags  # the frames in which no other track is active
+    certainty: float  # the mean probability that anyone speaks
 
     @property
     def end(self) -> int:
         return self.start + len(self.frames)
+
+    def newest(self, count: int) -> "Segment":
+        """Its last frames, at most so many."""
+        skipped = max(len(self.frames) - count, 0)
+        return replace(
+            self, start=self.start + skipped, frames=self.frames[skipped:], alone=self.alone[skipped:]
+        )
 
 
 class SegmentStream:
@@ -40,6 +48,7 @@ class SegmentStream:
         self._orders = np.array(list(permutations(range(segmenter.tracks))))
         self._parts: list[Frames] = []
         self._first = self._settled = self.segmented = self._end = start
+        self._next = start + pace.step - pace.early  # where the next window ends
         self._sums = np.zeros((0, segmenter.tracks), np.float32)  # of the windows' weighted activities
         self._weights = np.zeros((0, 1), np.float32)
         self._active = np.zeros((0, segmenter.tracks), bool)
@@ -49,8 +58,9 @@ class SegmentStream:
         """The segments that are now final."""
         self._parts.append(frames)
         self._end += len(frames)
-        step = self._pace.step
-        return self._slide(range(self.segmented + step, self._end + 1, step), mapper)
+        ends = range(self._next, self._end + 1, self._pace.step)
+        self._next += len(ends) * self._pace.step
+        return self._slide(ends, mapper)
 
     def finish(self) -> list[Segment]:
         """The remaining segments. The stream takes no more frames."""
@@ -117,8 +127,10 @@ class SegmentStream:
             yield from zip(starts.tolist(), ends.tolist(), strict=True)
 
     def _segment(self, track: int, start: int, end: int) -> Segment:
-        active = self._active[start - self._first : end - self._first]
-        return Segment(start, track, self._between(start, end), active.sum(axis=1) == active[:, track])
+        span = slice(start - self._first, end - self._first)
+        alone = self._active[span].sum(axis=1) == self._active[span, track]
+        anyone = (self._sums[span] / self._weights[span]).sum(axis=1).clip(max=1)
+        return Segment(start, track, self._between(start, end), alone, float(anyone.mean()))
 
     def _between(self, start: int, end: int) -> Frames:
         return self._parts[0][start - self._first : end - self._first]

@@ -1,6 +1,7 @@
 """Simulated meetings: people who take turns, cut in and say a word meanwhile, heard by one microphone."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,12 @@ from sid_desktop.arrays import Floats
 from sid_desktop.audio import RATE
 from sid_desktop.audio.degrade import Room, excerpt, pick
 from sid_desktop.features.mfcc import HOP
-from sid_desktop.training.sounds import music
+from sid_desktop.training.sounds import clatter, music
 
 TURN_SECONDS, REPLY_SECONDS = 2.8, 0.5  # medians
 REPLIES_PER_SECOND = 0.1  # during someone else's turn
-LONGEST_PAUSE = (
-    80  # frames. Within a turn, a pause counts as speech, as it does in the labels of real meetings
-)
+LONGEST_PAUSE = 80  # frames. Within a turn it counts as speech, as in the labels of real meetings
+LEVEL = np.float32(0.03)
 
 
 class SimulatedMeeting(NamedTuple):
@@ -45,32 +45,45 @@ def simulate(
                 continue
             turns.append((start, start + len(said) / RATE, name))
             fade = signal.windows.tukey(len(said), 2 * HOP / len(said))
-            track[round(start * RATE) :][: len(said)] = said * fade * _gain(2, rng) / speech[::7].std()
+            track[round(start * RATE) :][: len(said)] = (
+                said * fade * _effort(len(said), rng) / speech[::7].std()
+            )
         if track.any():
             heard = room.reverberate(track, rng)
             mix += heard * (_gain(spread_db, rng) * track.std() / heard.std())
+    if rng.random() < 0.5:  # people shift and breathe
+        rustle = clatter(len(mix), rng)
+        mix += rustle * (0.04 * _gain(6, rng) / rustle.std())
     for _ in range(rng.poisson(len(mix) / RATE / 60)):
         sound, at = pick(sounds, rng)[: rng.integers(RATE // 2, 3 * RATE)], rng.integers(len(mix))
         mix[at : at + len(sound)] += sound[: len(mix) - at] * (0.2 * _gain(6, rng) / (sound.std() + 1e-4))
     mix += room.noise_gain * excerpt(room.noise, len(mix), rng)
-    return SimulatedMeeting(mix * np.float32(0.03), sorted(turns))
+    return SimulatedMeeting(LEVEL * mix, sorted(turns))
 
 
 def with_interludes(
     meeting: SimulatedMeeting, room: Room, sounds: Sequence[Floats], rng: np.random.Generator
 ) -> SimulatedMeeting:
-    """Some of its pauses are prolonged by music or other sounds, about as loud as the speech."""
+    """Some of its pauses are prolonged by the room's noise alone, or by music or other loud sounds."""
     samples, turns = meeting
     pauses = [end + 0.1 for _, end, _ in turns if not any(a < end + 0.2 and b > end for a, b, _ in turns)]
-    for time in sorted(rng.permutation(pauses)[:3].tolist(), reverse=True):
+    for time in sorted(rng.permutation(pauses)[:4].tolist(), reverse=True):
         length = int(rng.integers(2 * RATE, 8 * RATE))
-        sound = music(length, rng) if rng.random() < 0.4 else excerpt(pick(sounds, rng), length, rng)
-        heard = room.record(sound, rng)
-        samples = np.insert(
-            samples, round(time * RATE), heard * (0.02 * _gain(6, rng) / (heard.std() + 1e-9))
-        )
+        heard = room.noise_gain * excerpt(room.noise, length, rng)
+        if rng.random() < 0.65:
+            sound = music(length, rng) if rng.random() < 0.4 else excerpt(pick(sounds, rng), length, rng)
+            sound = room.reverberate(sound, rng)
+            heard += sound * (0.5 * _gain(8, rng) / (sound.std() + 1e-9))
+        samples = np.insert(samples, round(time * RATE), LEVEL * heard)
         turns = [(a + (a > time) * length / RATE, b + (a > time) * length / RATE, who) for a, b, who in turns]
     return SimulatedMeeting(samples, turns)
+
+
+def chatter(voices: Sequence[Floats], rng: np.random.Generator) -> Floats:
+    """Half a minute of several people who talk on the far side of a hall, to serve as a room's noise."""
+    hall = replace(Room.random(rng), reverberation_seconds=rng.uniform(0.5, 1), echo_gain=10)
+    talkers = (excerpt(pick(voices, rng), 30 * RATE, rng) for _ in range(rng.integers(3, 9)))
+    return hall.record(np.sum(list(talkers), axis=0), rng)
 
 
 def without_long_pauses(samples: Floats) -> Floats:
@@ -86,6 +99,15 @@ def _trimmed(said: Floats, usual_level: float) -> Floats:
     """A turn begins and ends with a sound."""
     loud = (said[: len(said) // HOP * HOP].reshape(-1, HOP).std(axis=1) > usual_level / 8).nonzero()[0]
     return said[max(loud[0] - 3, 0) * HOP : (loud[-1] + 6) * HOP] if len(loud) else said[:0]
+
+
+def _effort(length: int, rng: np.random.Generator) -> Floats:
+    """Gains over a turn. Unlike readers, people in a meeting mutter their short replies, and trail off."""
+    decibels = (
+        rng.normal(0, 2, 2 + length // RATE) + rng.normal(0, 2) + 8 * min(np.log10(length / RATE / 2), 0)
+    )
+    decibels[-1] -= rng.exponential(4)
+    return np.interp(np.arange(length), np.linspace(0, length, len(decibels)), 10 ** (decibels / 20))
 
 
 def _take_turns(

@@ -39,7 +39,9 @@ def test_the_voices_are_found(people):
 def test_labels_hold_over_hours_and_no_step_compares_all_with_all(monkeypatch):
     sizes, merge = [], clustering._Clustering._merge
     monkeypatch.setattr(
-        clustering._Clustering, "_merge", lambda *args: sizes.append(len(args[2])) or merge(*args)
+        clustering._Clustering,
+        "_merge",
+        lambda *args, **rest: sizes.append(len(args[2])) or merge(*args, **rest),
     )
     speakers = np.r_[7, 7, 7, np.arange(1500) % 6, 6, 7, 6, 6]  # one comes back, and one comes late
     assert same_groups(labels_of(cluster(meeting(speakers), PARAMETERS)), speakers)
@@ -54,6 +56,18 @@ def test_a_known_number_of_speakers_splits_lookalikes_and_merges_the_closest():
     cousins = unit(VOICES[[0, 0, 1]] + 1.5 * VOICES[[2, 3, 4]])
     assert same_groups(labels_of(cluster(meeting(speakers, cousins), PARAMETERS)), speakers)
     assert same_groups(labels_of(cluster(meeting(speakers, cousins), PARAMETERS, 2)), speakers // 2)
+
+
+def test_lookalikes_stay_apart_if_the_library_says_that_they_are_two_people():
+    speakers = np.arange(40) % 2
+
+    def voices_found(difference, llrs=()):
+        twins = meeting(speakers, unit(VOICES[[0, 0]] + difference * VOICES[[2, 3]]))
+        return len(set(labels_of(cluster(twins, PARAMETERS, llrs=llrs))))
+
+    barely_one = max(d for d in np.arange(0.5, 1.5, 0.05) if voices_found(d) == 1)
+    assert voices_found(barely_one, np.array([[8, -8], [-8, 8]])[speakers]) == 2
+    assert voices_found(barely_one, np.array([[8, -8], [8, -8]])[speakers]) == 1
 
 
 @pytest.mark.parametrize(("stretches", "speakers"), [(1, 1), (1, 3), (2, 1), (2, 5), (9, 1), (9, 4)])

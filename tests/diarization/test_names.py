@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from sid_desktop.diarization.names import Namer, Voice, assign_speakers, number_strangers
+from sid_desktop.diarization.parameters import fitted, key_of
 from sid_desktop.diarization.stretch import Stretch
 from sid_desktop.engine.identifier import Evidence
 from sid_desktop.engine.result import SILENCE
@@ -22,7 +23,7 @@ def together(identifier, *llrs):
     """Who each voice is called, given its log-likelihood ratios for Linda and John."""
     order = [["Linda", "John"].index(member.name) for member in identifier.members]
     rows = np.array(llrs, float).reshape(-1, 2)[:, order]
-    voices = [Evidence(row, row, -row, np.arange(2), 10) for row in rows]
+    voices = [Evidence(row, -row, np.arange(2), 10) for row in rows]
     return [identifier.decide(voice).speaker for voice in assign_speakers(identifier, voices)]
 
 
@@ -39,7 +40,7 @@ def test_a_lookalike_loses_the_name_of_someone_who_is_there(identifier):
 
 
 def test_whoever_is_clustered_with_a_member_does_not_inherit_the_name(identifier):
-    namer, stretches = Namer(identifier), []
+    namer, stretches = Namer(identifier, fitted(key_of(identifier.networks))), []
     for name, start, end in [("John", 0, 300), ("John", 300, 600), ("John", 600, 630), ("Cori", 0, 300)]:
         frames = extract(other(name))[start:end]
         stretches.append(

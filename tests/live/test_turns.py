@@ -199,6 +199,11 @@ def test_strangers_are_counted_unless_their_number_is_given(tmp_path, conversati
         assert len(set(zip(at_each_line(turns), EXPECTED, strict=True))) == 3
 
 
+def test_one_speaker_gets_one_label_though_two_enrolled_people_speak(recognizer, conversation):
+    turns = timeline(recognizer, conversation, speakers=1).turns
+    assert len({turn.label for turn in turns} - {"unknown"}) == 1
+
+
 def test_no_speakers_at_all_are_refused(recognizer):
     with pytest.raises(SidError, match="at least 1"):
         timeline(recognizer, CONVERSATION, speakers=0)
