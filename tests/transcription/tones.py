@@ -1,6 +1,7 @@
 """A language in which each word is a steady level, so that tests can tell exactly what was heard and when."""
 
 import threading
+from itertools import pairwise
 
 import numpy as np
 
@@ -30,7 +31,8 @@ class ToneTranscriber:
         self.passages.append(passage)
         assert self.may_answer.wait(60)
         samples = passage.samples()
-        edges = np.flatnonzero(np.diff(samples, prepend=0, append=0)).reshape(-1, 2)
-        words = passage.place(Word(a / RATE, b / RATE, f"{samples[a]:.0f}") for a, b in edges.tolist())
+        edges = np.flatnonzero(np.diff(samples, prepend=0, append=0)).tolist()
+        tones = [(a, b) for a, b in pairwise(edges) if samples[a]]  # two may touch where speech was skipped
+        words = passage.place(Word(a / RATE, b / RATE, f"{samples[a]:.0f}") for a, b in tones)
         assert words[: len(known)] == list(known)
         return words[len(known) :]
