@@ -50,6 +50,7 @@ def sherpa_diarizer(networks):
         config = sherpa.OfflineSpeakerDiarizationConfig(
             sherpa.OfflineSpeakerSegmentationModelConfig(segmentation),
             sherpa.SpeakerEmbeddingExtractorConfig(model=str(networks / "speaker.onnx")),
+            sherpa.FastClusteringConfig(),
         )
         return sherpa.OfflineSpeakerDiarization(config).process
 
