@@ -72,9 +72,8 @@ class Namer:
     def name(self, groups: Sequence[list[Stretch]]) -> list[Voice]:
         self._beside = {stretch: near for group in groups for stretch, near in _in_one_breath(group)}
         samples = [tuple(best_sample(group, LONGEST_SECONDS)) for group in groups]
-        return list(
-            map(self._voice, groups, assign_speakers(self._identifier, [*map(self._score_voice, samples)]))
-        )
+        together = assign_speakers(self._identifier, list(map(self._score_voice, samples)))
+        return list(map(self._voice, groups, together))
 
     def attribute(self, stretch: Stretch, voices: Sequence[Voice], posteriors: Floats) -> Attribution:
         """The stretch goes with its likeliest voice, unless its own sound says otherwise."""

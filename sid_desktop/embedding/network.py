@@ -1,4 +1,4 @@
-"""A speaker network's embeddings, centred, whitened and compared."""
+"""The speaker network's embeddings, centred, whitened and compared."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -40,8 +40,6 @@ class NeuralSpace:
 
 @dataclass(frozen=True, eq=False)
 class NetworkEmbedder:
-    """By CAM++."""
-
     network: Network
     space: NeuralSpace
 

@@ -110,13 +110,10 @@ class Identifier:
             doubt = max(ONSET - frames.log_odds[frames.speech].mean(), 0)
             evidence = evidence._replace(llrs=evidence.llrs - MURMUR_PENALTY * doubt)
         result = self.decide(evidence)
-        if not result.speaker and heard is frames:
-            frames = self._second_opinion(frames)
-        return (
-            result
-            if result.speaker or _is_enough(frames)
-            else replace(too_little(frames), timings=result.timings)
-        )
+        if result.speaker:
+            return result
+        other = self._second_opinion(frames) if heard is frames else frames
+        return result if _is_enough(other) else replace(too_little(other), timings=result.timings)
 
     def score(
         self, speech: Speech, neural: bool = True, preparation: float = 0.0, embedding: Floats | None = None

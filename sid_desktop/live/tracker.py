@@ -122,16 +122,12 @@ class Tracker:
         start, end, heard = segment.start / FRAME_RATE, segment.end / FRAME_RATE, segment
         for guess in self._guesses:
             known = guess.stretch
-            if (known.source, known.track) != (
-                source,
-                segment.track,
-            ) or start < known.start - SAME_START_SECONDS:
+            same_track = (known.source, known.track) == (source, segment.track)
+            if not same_track or start < known.start - SAME_START_SECONDS:
                 continue
             if guess.is_sure and segment.start < guess.embedded_until:
-                stands, heard = (
-                    segment.end < guess.embedded_until + RECHECKED_FRAMES,
-                    segment.newest(RECHECKED_FRAMES),
-                )
+                stands = segment.end < guess.embedded_until + RECHECKED_FRAMES
+                heard = segment.newest(RECHECKED_FRAMES)
             else:
                 enough = max(GROWTH * known.seconds, known.seconds + LEAST_GROWTH_SECONDS)
                 stands = start < known.start + SAME_START_SECONDS and worth(segment) < enough

@@ -22,7 +22,7 @@ SKETCH_RANK = 96
 COHORT_SPEAKERS, COHORT_CLIPS = 800, 2400
 UBM_PIECES = 3000
 DEGRADATION_RANK = 64
-NEURAL_RIDGE, STUDENT_RIDGE = 2.0, 2.0  # of the mean within-speaker variance
+NEURAL_RIDGE = 2.0  # of the mean within-speaker variance
 
 
 def fit_encoder(voices: Sequence[Voice], surroundings: Surroundings, rng: np.random.Generator) -> Encoder:
@@ -78,20 +78,17 @@ def _speaker_axes(means: Floats, classes: Indices, rng: np.random.Generator) -> 
 
 
 def _fit_student_basis(embeddings: Floats, classes: Indices, rng: np.random.Generator) -> Affine:
-    means, centre, whitening = _whiten(embeddings, classes, STUDENT_RIDGE)
+    means, centre, whitening = _whiten(embeddings, classes)
     weights = whitening @ _speaker_axes((means - centre) @ whitening, classes, rng).T
     return Affine(weights, -centre @ weights)
 
 
-def _whiten(embeddings: Floats, classes: Indices, ridge: float) -> tuple[Floats, Floats, Floats]:
+def _whiten(embeddings: Floats, classes: Indices) -> tuple[Floats, Floats, Floats]:
     """The speakers' means, their centre, and the whitening by how each one's embeddings vary."""
     means = class_means(embeddings, classes)
     variances, axes = np.linalg.eigh(np.cov((embeddings - means[classes]).T))
-    return (
-        means,
-        means.mean(axis=0),
-        (axes / np.sqrt(variances + ridge * variances.mean())).astype(np.float32),
-    )
+    whitening = axes / np.sqrt(variances + NEURAL_RIDGE * variances.mean())
+    return means, means.mean(axis=0), whitening.astype(np.float32)
 
 
 def _fit_estimator(
@@ -109,7 +106,7 @@ def _fit_estimator(
 
 
 def fit_neural_space(examples: Examples, rng: np.random.Generator) -> NeuralSpace:
-    means, centre, whitening = _whiten(examples.vectors, examples.classes, NEURAL_RIDGE)
+    means, centre, whitening = _whiten(examples.vectors, examples.classes)
     clips = rng.permutation(examples.vectors)[:COHORT_CLIPS]
     return NeuralSpace(
         centre, whitening, unit((means - centre) @ whitening), unit((clips - centre) @ whitening)
